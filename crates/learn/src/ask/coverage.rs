@@ -1,0 +1,53 @@
+//! Which parts of the corpus could still hide a region that no answer has touched.
+
+use crate::points::Point;
+use crate::simd::top;
+use crate::{Pool, Row, t};
+
+/// Counts in whole steps, so that undoing an answer restores the state exactly.
+const STEPS: f32 = 256.0;
+
+#[derive(Clone)]
+pub(crate) struct Coverage {
+    /// For each sampled item, minus the log of the chance that no answer so far has been on its topic.
+    depths: Vec<i32>,
+}
+
+impl Coverage {
+    pub fn new(pool: &Pool) -> Self {
+        Self { depths: vec![0; pool.sample.len()] }
+    }
+
+    /// Counts an answer on `row` (`times` = 1), or takes it back (-1).
+    pub fn cover(&mut self, pool: &Pool, row: Row, times: i32) {
+        let outside;
+        let affinities = match pool.sample.binary_search(&row) {
+            Ok(at) => &pool.affinities[at],
+            Err(_) => {
+                outside = pool.affinities_of(&Point::of(&pool.index, row).smooth);
+                &outside
+            }
+        };
+        for &(at, affinity) in affinities {
+            let depth = -libm::logf(1.0 - t!("COVER", 0.9) * affinity.min(1.0));
+            self.depths[usize::from(at)] += times * (depth * STEPS) as i32;
+        }
+    }
+
+    /// For each sampled item, the chance that its topic is still untouched.
+    pub fn uncovered(&self) -> Vec<f32> {
+        self.depths.iter().map(|&depth| libm::expf(-depth as f32 / STEPS)).collect()
+    }
+}
+
+/// The `count` allowed items whose answers would cover most of `weights`, with the share of the corpus that each covers.
+pub(super) fn widest(pool: &Pool, weights: &[f32], allowed: impl Fn(usize) -> bool, count: usize) -> Vec<(usize, f32)> {
+    let own = t!("OWN", 1.0);
+    let reach = |at: usize| pool.affinities[at].iter().map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
+    // Summing over every item's neighbours would cost more than the rest of a step; every eighth ranks well enough.
+    let rough = |at: usize| pool.affinities[at].iter().step_by(8).map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
+    let rough = (0..weights.len()).map(|at| if allowed(at) { weights[at].powf(own) * rough(at) } else { f32::NEG_INFINITY });
+    let shortlist = top(rough, 200 + count);
+    let best = top(shortlist.iter().map(|&at| weights[at].powf(own) * reach(at)), count);
+    best.into_iter().map(|i| (shortlist[i], reach(shortlist[i]) / weights.len() as f32)).collect()
+}

@@ -1,0 +1,54 @@
+//! The index as bytes: length-prefixed, aligned columns that are used in place.
+
+use crate::Error;
+use bytemuck::Pod;
+use std::io::{self, Write};
+use std::marker::PhantomData;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+/// Memory that holds an index, such as a mapped file.
+pub type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
+
+const ALIGNMENT: usize = 64;
+
+pub(super) fn write_column<T: Pod>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
+    let bytes: &[u8] = bytemuck::cast_slice(values);
+    let mut header = [0; ALIGNMENT];
+    header[..8].copy_from_slice(&(bytes.len() as u64).to_le_bytes());
+    out.write_all(&header)?;
+    out.write_all(bytes)?;
+    out.write_all(&[0; ALIGNMENT][..bytes.len().next_multiple_of(ALIGNMENT) - bytes.len()])
+}
+
+pub(super) struct Reader {
+    pub bytes: Bytes,
+    pub at: usize,
+}
+
+impl Reader {
+    pub fn column<T: Pod>(&mut self) -> Result<Column<T>, Error> {
+        let cut = || Error::BadIndex(format!("a column at byte {} is cut short or misaligned", self.at));
+        let bytes = (*self.bytes).as_ref();
+        let length = bytes.get(self.at..).and_then(<[u8]>::first_chunk).ok_or_else(cut)?;
+        let start = self.at + ALIGNMENT;
+        let range = start..start.saturating_add(u64::from_le_bytes(*length) as usize);
+        bytemuck::try_cast_slice::<u8, T>(bytes.get(range.clone()).ok_or_else(cut)?).map_err(|_| cut())?;
+        self.at = range.end.next_multiple_of(ALIGNMENT);
+        Ok(Column { bytes: self.bytes.clone(), range, values: PhantomData })
+    }
+}
+
+pub(crate) struct Column<T> {
+    bytes: Bytes,
+    range: Range<usize>,
+    values: PhantomData<T>,
+}
+
+impl<T: Pod> Deref for Column<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&(*self.bytes).as_ref()[self.range.clone()])
+    }
+}

@@ -1,0 +1,75 @@
+//! PCA, from the encoder's vectors to a byte a component.
+
+use super::{Code, DIMENSIONS, Reduced};
+use crate::linalg::eigen;
+use crate::simd::{add_scaled, dot, normalise};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Projection {
+    pub mean: Vec<f32>,
+    /// One row of `DIMENSIONS` for each input dimension; components beyond the data's rank are zero.
+    axes: Vec<f32>,
+    variances: Vec<f32>,
+    /// What one unit of each byte is worth.
+    pub steps: Vec<f32>,
+    /// Lifts the minor components part of the way to equal variance.
+    emphasis: Vec<f32>,
+}
+
+impl Projection {
+    pub fn fit(sample: ArrayView2<f32>) -> Self {
+        let mean = sample.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(sample.ncols()));
+        let centred = &sample - &mean;
+        let (mut variances, vectors) = eigen((centred.t().dot(&centred) / sample.nrows().max(1) as f32).view());
+        let noise = (variances[0] * 1e-6).max(1e-10);
+        let rank = variances.iter().take(DIMENSIONS).filter(|&&variance| variance > noise).count();
+        let mut axes = Array2::zeros((sample.ncols(), DIMENSIONS));
+        axes.slice_mut(s![.., ..rank]).assign(&vectors.slice(s![.., ..rank]));
+        variances.truncate(rank);
+        let reach = centred.dot(&axes).fold_axis(Axis(0), f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+        let mut emphasis: Vec<_> = variances.iter().map(|variance| variance.powf(-crate::t!("WHITEN", 0.25))).collect();
+        emphasis.resize(DIMENSIONS, 0.0);
+        let steps = reach.iter().map(|reach| reach / 120.0).collect();
+        Self { mean: mean.to_vec(), axes: axes.into_raw_vec_and_offset().0, variances, steps, emphasis }
+    }
+
+    fn axes(&self) -> &[Reduced] {
+        self.axes.as_chunks().0
+    }
+
+    pub fn reduce(&self, vector: &[f32]) -> Reduced {
+        let mut reduced = [0.0; DIMENSIONS];
+        for ((value, mean), axis) in vector.iter().zip(&self.mean).zip(self.axes()) {
+            add_scaled(&mut reduced, value - mean, axis);
+        }
+        reduced
+    }
+
+    /// The encoder's vector that lies at `reduced`.
+    pub fn restore(&self, reduced: &Reduced) -> Vec<f32> {
+        self.mean.iter().zip(self.axes()).map(|(mean, axis)| mean + dot(axis, reduced)).collect()
+    }
+
+    pub fn encode(&self, reduced: &Reduced) -> Code {
+        std::array::from_fn(|i| (reduced[i] / self.steps[i]).round() as i8)
+    }
+
+    pub fn decode(&self, code: &Code) -> Reduced {
+        let steps = &self.steps[..DIMENSIONS];
+        std::array::from_fn(|i| f32::from(code[i]) * steps[i])
+    }
+
+    /// The direction in which the default learner sees `reduced`.
+    pub fn emphasise(&self, reduced: &Reduced) -> Reduced {
+        let emphasis = &self.emphasis[..DIMENSIONS];
+        let mut direction = std::array::from_fn(|i| reduced[i] * emphasis[i]);
+        normalise(&mut direction);
+        direction
+    }
+
+    pub fn variances(&self) -> &[f32] {
+        &self.variances
+    }
+}

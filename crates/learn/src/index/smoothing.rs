@@ -1,0 +1,56 @@
+//! Pulls each item towards its neighbours, so that a topic becomes one tight region.
+
+use super::{Code, DIMENSIONS, Reduced};
+use crate::points::{Direction, cosines, direction};
+use crate::simd::{add_scaled, normalise, top};
+use rayon::prelude::*;
+
+/// Smooths unit vectors over their symmetric nearest-neighbour graph.
+pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
+    let directions: Vec<_> = landmarks.iter().map(direction).collect();
+    let k = (crate::t!("KNN", 10.0) as usize).min(landmarks.len().isqrt() / 3);
+    let nearest: Vec<_> = directions.par_iter().map(|query| top(cosines(&directions, query), k + 1)).collect();
+    // Neighbours that share few neighbours are most often bridges between topics.
+    let weight = |a: usize, b: usize| {
+        let shared = nearest[a].iter().filter(|other| nearest[b].contains(other)).count();
+        (shared as f32).powf(crate::t!("SNN", 1.0))
+    };
+    let mut graph = vec![Vec::new(); landmarks.len()];
+    for (from, nearest) in nearest.iter().enumerate() {
+        for &to in nearest.iter().filter(|&&to| to != from) {
+            graph[from].push((to, weight(from, to)));
+            graph[to].push((from, weight(from, to)));
+        }
+    }
+    let mut smoothed = landmarks.to_vec();
+    for _ in 0..crate::t!("ROUNDS", 10.0) as usize {
+        let step = |(own, edges): (&Reduced, &Vec<(usize, f32)>)| {
+            blend(own, edges.iter().map(|&(to, weight)| (&smoothed[to], weight)))
+        };
+        smoothed = landmarks.par_iter().zip(&graph).map(step).collect();
+    }
+    smoothed
+}
+
+/// One smoothing step for a vector that is not a landmark, from the nearest of the given landmarks.
+pub(crate) fn smooth_one<'a>(own: &Reduced, among: &[Direction], smoothed: impl Fn(usize) -> &'a Reduced) -> Reduced {
+    let nearest = top(cosines(among, &direction(own)), 5);
+    blend(own, nearest.into_iter().map(|landmark| (smoothed(landmark), 1.0)))
+}
+
+fn blend<'a>(own: &Reduced, neighbours: impl Iterator<Item = (&'a Reduced, f32)>) -> Reduced {
+    let (mut sum, mut total) = ([0.0; DIMENSIONS], f32::MIN_POSITIVE);
+    for (neighbour, weight) in neighbours {
+        add_scaled(&mut sum, weight, neighbour);
+        total += weight;
+    }
+    let keep = crate::t!("KEEP", 0.3);
+    std::array::from_fn(|i| keep * own[i] + (1.0 - keep) * (sum[i] / total))
+}
+
+/// A byte a component, scaled by the largest, as only the direction is used.
+pub(super) fn encode(mut smoothed: Reduced) -> Code {
+    normalise(&mut smoothed);
+    let scale = 127.0 / smoothed.iter().fold(f32::EPSILON, |most, value| most.max(value.abs()));
+    smoothed.map(|value| (value * scale).round() as i8)
+}

@@ -1,0 +1,56 @@
+//! ExNav's mathematics: the index, the learners and the choice of questions. No I/O, async or protobuf.
+
+mod answers;
+mod ask;
+mod bags;
+mod error;
+mod exploration;
+pub mod index;
+pub mod lexical;
+pub mod linalg;
+mod model;
+mod points;
+mod pool;
+mod results;
+pub mod simd;
+pub mod simulation;
+
+pub use answers::{Label, Verdict};
+pub use ask::{Question, Reason, Strategy};
+pub use bags::{BagSummary, Split};
+pub use error::Error;
+pub use exploration::{Event, Exploration, Settings};
+pub use index::Index;
+pub use model::Learner;
+pub use points::Outsider;
+pub use pool::Pool;
+pub use results::Ranked;
+
+use rand::SeedableRng;
+
+/// An item's place in one version of the index.
+pub type Row = u32;
+
+/// An item's number in its corpus, which outlives any index.
+pub type Key = u32;
+
+/// A generator whose stream is the same on every platform and in every release of `rand`.
+pub type Random = rand_chacha::ChaCha8Rng;
+
+/// One of the independent streams that follow from a seed.
+pub fn random(seed: u64, stream: u64) -> Random {
+    let mut random = Random::seed_from_u64(seed);
+    random.set_stream(stream);
+    random
+}
+
+pub fn tuned(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+#[macro_export]
+macro_rules! t {
+    ($n:literal, $d:expr) => {{
+        static V: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
+        *V.get_or_init(|| $crate::tuned($n, $d))
+    }};
+}

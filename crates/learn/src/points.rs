@@ -1,0 +1,137 @@
+//! Items as the default learner sees them: several views of each, all compared by cosine.
+
+use crate::Row;
+use crate::index::{DIMENSIONS, Index, LEADING, Reduced};
+use crate::lexical::Term;
+use crate::simd::{dots, normalise};
+use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
+
+/// The cosine in the fine view above which two items count as copies.
+const COPY: f32 = 0.97;
+const UNIT: f32 = 32_000.0;
+
+/// A unit vector in fixed point.
+pub(crate) type Direction<const N: usize = DIMENSIONS> = [i16; N];
+
+pub(crate) fn direction<const N: usize>(vector: &[f32; N]) -> Direction<N> {
+    let mut unit = *vector;
+    normalise(&mut unit);
+    unit.map(|value| (value * UNIT) as i16)
+}
+
+pub(crate) fn cosines<const N: usize>(among: &[Direction<N>], query: &Direction<N>) -> Vec<f32> {
+    let mut cosines = vec![0.0; among.len()];
+    dots(among, query, 1.0 / (UNIT * UNIT), &mut cosines);
+    cosines
+}
+
+/// A text or an image from outside the corpus, as its encoder saw it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outsider {
+    pub vector: Vec<f32>,
+    pub terms: Vec<Term>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum View {
+    /// Smoothed over neighbours: topics.
+    Smooth,
+    /// Every component, minor ones lifted: fine distinctions.
+    Fine,
+    /// The leading components: broad regions that cut across topics.
+    Coarse,
+    /// Words.
+    Lexical,
+}
+
+#[derive(Clone)]
+pub(crate) struct Point {
+    pub smooth: Direction,
+    pub fine: Direction,
+    coarse: Direction<LEADING>,
+    terms: Vec<Term>,
+}
+
+impl Point {
+    pub fn of(index: &Index, row: Row) -> Self {
+        Self::new(index, &index.reduced(row), &index.smoothed[row as usize].map(f32::from), index.terms(row).to_vec())
+    }
+
+    pub fn new(index: &Index, reduced: &Reduced, smoothed: &Reduced, terms: Vec<Term>) -> Self {
+        let coarse = direction(&std::array::from_fn(|i| reduced[i]));
+        Self { smooth: direction(smoothed), fine: direction(&index.projection().emphasise(reduced)), coarse, terms }
+    }
+
+    pub fn copies_any(&self, others: &[Direction]) -> bool {
+        cosines(others, &self.fine).into_iter().any(|cosine| cosine > COPY)
+    }
+}
+
+/// Many points, laid out to be compared with one.
+#[derive(Default)]
+pub(crate) struct Points {
+    pub smooth: Vec<Direction>,
+    pub fine: Vec<Direction>,
+    coarse: Vec<Direction<LEADING>>,
+    terms: Vec<Vec<Term>>,
+    /// Every term with the position of its point, in the order of the terms' numbers.
+    postings: OnceLock<Vec<(Term, u32)>>,
+}
+
+impl Points {
+    pub fn of(index: &Index, rows: &[Row]) -> Self {
+        rows.iter().map(|&row| Point::of(index, row)).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.fine.len()
+    }
+
+    pub fn get(&self, at: usize) -> Point {
+        Point { smooth: self.smooth[at], fine: self.fine[at], coarse: self.coarse[at], terms: self.terms[at].clone() }
+    }
+
+    pub fn cosines(&self, view: View, query: &Point) -> Vec<f32> {
+        match view {
+            View::Smooth => cosines(&self.smooth, &query.smooth),
+            View::Fine => cosines(&self.fine, &query.fine),
+            View::Coarse => cosines(&self.coarse, &query.coarse),
+            View::Lexical => self.shared_words(&query.terms),
+        }
+    }
+
+    fn shared_words(&self, query: &[Term]) -> Vec<f32> {
+        let mut postings = &self.postings()[..];
+        let mut cosines = vec![0.0; self.len()];
+        for term in query {
+            postings = &postings[postings.partition_point(|(other, _)| other.number < term.number)..];
+            for (other, at) in postings.iter().take_while(|(other, _)| other.number == term.number) {
+                cosines[*at as usize] += term.weight * other.weight;
+            }
+        }
+        cosines
+    }
+
+    pub fn postings(&self) -> &Vec<(Term, u32)> {
+        self.postings.get_or_init(|| {
+            let placed = self.terms.iter().zip(0..).flat_map(|(terms, at)| terms.iter().map(move |&term| (term, at)));
+            let mut postings: Vec<_> = placed.collect();
+            postings.sort_unstable_by_key(|(term, _)| term.number);
+            postings
+        })
+    }
+}
+
+impl FromIterator<Point> for Points {
+    fn from_iter<I: IntoIterator<Item = Point>>(each: I) -> Self {
+        let mut points = Self::default();
+        for point in each {
+            points.smooth.push(point.smooth);
+            points.fine.push(point.fine);
+            points.coarse.push(point.coarse);
+            points.terms.push(point.terms);
+        }
+        points
+    }
+}

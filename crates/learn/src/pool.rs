@@ -1,0 +1,107 @@
+//! The items that a session may show, and the sample of them that every question considers.
+
+use crate::index::{Index, LANDMARKS, smoothing};
+use crate::points::{Direction, Outsider, Point, Points, cosines, direction};
+use crate::simd::top;
+use crate::{Key, Random, Row, random};
+use rand::Rng;
+use rayon::prelude::*;
+use std::sync::{Arc, OnceLock};
+
+/// A sampled item and the chance that it shares a topic with another.
+pub(crate) type Affinity = (u16, f32);
+
+/// Shared by every session on one index, unless a session is limited to some items.
+pub struct Pool {
+    pub index: Arc<Index>,
+    /// The rows to which the session is limited, in order.
+    limit: Option<Vec<Row>>,
+    /// Every row, if there are few; in order.
+    pub(crate) sample: Vec<Row>,
+    pub(crate) points: Points,
+    pub(crate) cells: Vec<u16>,
+    pub(crate) affinities: Vec<Vec<Affinity>>,
+    landmark_directions: OnceLock<Vec<Direction>>,
+}
+
+impl Pool {
+    pub fn whole(index: Arc<Index>) -> Self {
+        Self::new(index.landmarks.to_vec(), None, index)
+    }
+
+    pub fn limited(index: Arc<Index>, keys: &[Key]) -> Self {
+        let mut rows: Vec<_> = keys.iter().filter_map(|&key| index.row(key)).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        let picks = rand::seq::index::sample(&mut random(0, 0), rows.len(), rows.len().min(LANDMARKS));
+        let mut sample: Vec<_> = picks.iter().map(|at| rows[at]).collect();
+        sample.sort_unstable();
+        Self::new(sample, Some(rows), index)
+    }
+
+    fn new(sample: Vec<Row>, limit: Option<Vec<Row>>, index: Arc<Index>) -> Self {
+        let points = Points::of(&index, &sample);
+        points.postings();
+        let cells = sample.iter().map(|&row| index.cell_of(row) as u16).collect();
+        let affinities = Vec::new();
+        let mut pool = Self { index, limit, sample, points, cells, affinities, landmark_directions: OnceLock::new() };
+        pool.affinities = pool.points.smooth.par_iter().map(|smooth| pool.affinities_of(smooth)).collect();
+        pool
+    }
+
+    /// The sampled items likely to share a topic with the item at `smooth`: the near ones, by rank and by angle.
+    pub(crate) fn affinities_of(&self, smooth: &Direction) -> Vec<Affinity> {
+        let topic = (self.sample.len() as f32 * crate::t!("TOPIC", 0.01)).max(4.0);
+        let cosines = cosines(&self.points.smooth, smooth);
+        let affinity = |(rank, at): (usize, usize)| {
+            let by_rank = 1.0 / (1.0 + (rank as f32 / topic).powi(2));
+            (at as u16, by_rank * cosines[at].max(0.0).powf(crate::t!("ANGLE", 1.0)))
+        };
+        top(cosines.iter().copied(), (crate::t!("REACH", 2.0) * topic) as usize).into_iter().enumerate().map(affinity).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.limit.as_ref().map_or(self.index.len(), Vec::len)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn contains(&self, row: Row) -> bool {
+        self.limit.as_ref().is_none_or(|rows| rows.binary_search(&row).is_ok())
+    }
+
+    /// Whether the sample holds every item.
+    pub(crate) fn is_small(&self) -> bool {
+        self.sample.len() == self.len()
+    }
+
+    pub(crate) fn nth(&self, at: usize) -> Row {
+        self.limit.as_ref().map_or(at as Row, |rows| rows[at])
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row> {
+        (0..self.len()).map(|at| self.nth(at))
+    }
+
+    pub(crate) fn draw(&self, random: &mut Random) -> Row {
+        self.nth(random.gen_range(0..self.len() as u32) as usize)
+    }
+
+    pub(crate) fn members(&self, cell: usize) -> impl ExactSizeIterator<Item = Row> {
+        let cell = self.index.cell(cell);
+        let position = |row| self.limit.as_ref().map_or(row as usize, |rows| rows.partition_point(|&r| r < row));
+        (position(cell.start)..position(cell.end)).map(|at| self.nth(at))
+    }
+
+    /// Places something from outside the corpus among its items.
+    pub(crate) fn place(&self, outsider: &Outsider) -> Point {
+        let (index, projection) = (&self.index, self.index.projection());
+        let fine = |&row| direction(&projection.emphasise(&index.reduced(row)));
+        let among = self.landmark_directions.get_or_init(|| index.landmarks.iter().map(fine).collect());
+        let reduced = projection.reduce(&outsider.vector);
+        let smoothed = smoothing::smooth_one(&projection.emphasise(&reduced), among, |at| &index.smoothed_landmarks[at]);
+        Point::new(index, &reduced, &smoothed, index.weigh(&outsider.terms))
+    }
+}

@@ -1,0 +1,140 @@
+//! A simulated user, who knows which items are relevant and answers a real session.
+
+use crate::index::LEADING;
+use crate::simd::top;
+use crate::{Event, Exploration, Index, Label, Pool, Random, Row, Settings, Verdict, random};
+use rand::Rng;
+use rand::seq::IteratorRandom;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+const BAGS: usize = 16;
+const BAG_EXAMPLES: usize = 12;
+
+/// The rows that the user wants, region by region.
+pub type Interest = Vec<Vec<Row>>;
+
+/// A box in the leading components around a random item that holds `share` of the corpus: the paper's range query.
+pub fn random_region(index: &Index, share: f32, random: &mut Random) -> Vec<Row> {
+    let centre = index.leading(random.gen_range(0..index.len() as Row));
+    let widths: Vec<_> = index.variances().iter().take(LEADING).map(|variance| variance.sqrt()).collect();
+    let closeness = |row| {
+        let offsets = index.leading(row).into_iter().zip(centre).zip(&widths);
+        -offsets.map(|((value, centre), width)| (value - centre).abs() / width).fold(0.0, f32::max)
+    };
+    let size = ((index.len() as f32 * share).round() as usize).max(1);
+    top((0..index.len() as Row).map(closeness), size).into_iter().map(|row| row as Row).collect()
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pruning {
+    #[default]
+    None,
+    /// The paper's user, who prunes exactly the bags that hold nothing relevant.
+    AllSeeing,
+    /// A person, who prunes the bags whose examples show nothing relevant.
+    ByExamples,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct User {
+    /// Whether the user begins by giving one relevant and one irrelevant item.
+    pub seeded: bool,
+    pub slip_rate: f64,
+    pub pruning: Pruning,
+    pub batch: usize,
+}
+
+impl Default for User {
+    fn default() -> Self {
+        Self { seeded: true, slip_rate: 0.0, pruning: Pruning::None, batch: 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Quality {
+    pub f1: f64,
+    pub precision: f64,
+    pub recall: f64,
+}
+
+pub struct Run {
+    pub session: Exploration,
+    pub relevant: BTreeSet<Row>,
+    /// Seeds and repeated questions count.
+    pub labels: usize,
+    user: User,
+    random: Random,
+}
+
+impl Run {
+    pub fn start(pool: Arc<Pool>, settings: Settings, user: User, interest: &Interest) -> Self {
+        let random = random(settings.seed, u64::MAX);
+        let relevant = interest.iter().flatten().copied().collect();
+        let mut run = Self { session: Exploration::new(pool.clone(), settings), relevant, labels: 0, user, random };
+        if user.pruning != Pruning::None {
+            run.prune();
+        }
+        if user.seeded {
+            let yes = run.relevant.iter().copied().choose(&mut run.random);
+            let no = pool.rows().filter(|row| !run.relevant.contains(row)).choose(&mut run.random);
+            yes.into_iter().chain(no).for_each(|row| run.answer(row, false));
+        }
+        run
+    }
+
+    fn prune(&mut self) {
+        let Ok(split) = self.session.plan_split("", BAGS) else { return };
+        self.session.apply(&Event::Split(split));
+        let mut bags = self.session.bags(BAG_EXAMPLES);
+        bags.retain(|bag| match self.user.pruning {
+            Pruning::AllSeeing => !self.session.bags.members(&self.session.pool, &bag.id).any(|r| self.relevant.contains(&r)),
+            _ => !bag.examples.iter().any(|row| self.relevant.contains(row)),
+        });
+        self.session.apply(&Event::Prune(bags.into_iter().map(|bag| bag.id).collect()));
+    }
+
+    pub fn answer(&mut self, row: Row, slips: bool) {
+        let verdict = Verdict::of(self.relevant.contains(&row) != slips);
+        self.session.apply(&Event::Labels(vec![Label::new(self.session.pool.index.key(row), verdict)]));
+        self.labels += 1;
+    }
+
+    /// Answers until `labels` have been given in all, or the questions run out.
+    pub fn advance(&mut self, labels: usize) {
+        while self.labels < labels {
+            let questions = self.session.questions(self.user.batch.min(labels - self.labels), &[]);
+            if questions.is_empty() {
+                return;
+            }
+            for question in questions {
+                let slips = self.random.gen_bool(self.user.slip_rate);
+                self.answer(question.row, slips);
+            }
+        }
+    }
+
+    pub fn quality(&self) -> Quality {
+        let results = self.session.results();
+        let hits = results.iter().filter(|result| self.relevant.contains(&result.row)).count() as f64;
+        let (found, wanted) = (results.len() as f64, self.relevant.len() as f64);
+        Quality { f1: 2.0 * hits / (found + wanted).max(1.0), precision: hits / found.max(1.0), recall: hits / wanted.max(1.0) }
+    }
+
+    /// The share of the relevant items that the user has been shown and said "yes" to.
+    pub fn seen(&self) -> f64 {
+        self.session.answers.yes_rows().filter(|row| self.relevant.contains(row)).count() as f64 / self.relevant.len() as f64
+    }
+}
+
+/// Label counts at which to measure, ever further apart, ending at `budget`.
+pub fn checkpoints(budget: usize) -> Vec<usize> {
+    std::iter::successors(Some(2.min(budget)), |&n| (n < budget).then(|| (n + (n / 8).max(1)).min(budget))).collect()
+}
+
+/// Where a curve of F1 at `checkpoints` reaches `target` and stays there.
+pub fn labels_to_reach(checkpoints: &[usize], curve: &[f64], target: f64) -> Option<f64> {
+    let Some(last) = curve.iter().rposition(|&f1| f1 < target) else { return Some(*checkpoints.first()? as f64) };
+    let progress = (target - curve[last]) / (curve.get(last + 1)? - curve[last]);
+    Some(checkpoints[last] as f64 + progress * (checkpoints[last + 1] - checkpoints[last]) as f64)
+}

@@ -1,0 +1,146 @@
+//! Immutable files, each named after its checksum and verified when read.
+
+use crate::{Error, Result, new_id};
+use futures::TryStreamExt;
+use memmap2::Mmap;
+use moka::future::Cache;
+use object_store::aws::AmazonS3Builder;
+use object_store::buffered::BufWriter;
+use object_store::local::LocalFileSystem;
+use object_store::path::Path as Name;
+use object_store::prefix::PrefixStore;
+use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::io::AsyncWriteExt;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+const CHUNK: usize = 1 << 20;
+/// Every blob is in this folder, so cleaning never touches anything else in a bucket.
+const FOLDER: &str = "blobs";
+
+#[derive(Clone)]
+pub struct Blobs {
+    objects: Arc<dyn ObjectStore>,
+    scratch: PathBuf,
+    mapped: Cache<String, Arc<Mmap>>,
+}
+
+/// The objects below `s3://bucket/prefix`, reached as the `AWS_*` variables say.
+pub fn bucket(url: &str) -> Result<Arc<dyn ObjectStore>> {
+    let path = url.strip_prefix("s3://").ok_or_else(|| Error::Unusable(format!("{url:?} must start with s3://")))?;
+    let (bucket, prefix) = path.split_once('/').unwrap_or((path, ""));
+    let retry = RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..Default::default() };
+    let s3 = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+    Ok(Arc::new(PrefixStore::new(s3, Name::parse(prefix).map_err(|error| Error::Unusable(error.to_string()))?)))
+}
+
+impl Blobs {
+    pub(crate) fn open(data_dir: &Path, url: Option<&str>) -> Result<Self> {
+        let objects = match url {
+            Some(url) => bucket(url)?,
+            None => Arc::new(LocalFileSystem::new_with_prefix(data_dir)?.with_fsync(true)),
+        };
+        let mapped = Cache::builder().max_capacity(4096).time_to_idle(Duration::from_secs(600)).build();
+        Ok(Self { objects, scratch: data_dir.into(), mapped })
+    }
+
+    /// A file with no name, which is gone once it is closed, however the process ends.
+    pub fn scratch_file(&self) -> Result<File> {
+        Ok(tempfile::tempfile_in(&self.scratch)?)
+    }
+
+    pub async fn put(&self, kind: &str, bytes: Vec<u8>) -> Result<String> {
+        let name = name(kind, xxh3_128(&bytes));
+        self.objects.put(&path(&name), bytes.into()).await?;
+        Ok(name)
+    }
+
+    pub async fn put_file(&self, kind: &str, file: File) -> Result<String> {
+        let (file, checksum) = checksum(file).await?;
+        let name = name(kind, checksum);
+        let mut upload = BufWriter::new(self.objects.clone(), path(&name));
+        let mut file = tokio::io::BufReader::with_capacity(CHUNK, tokio::fs::File::from_std(file));
+        if let Err(error) = tokio::io::copy_buf(&mut file, &mut upload).await {
+            upload.abort().await.ok();
+            return Err(error.into());
+        }
+        upload.shutdown().await?;
+        Ok(name)
+    }
+
+    /// Maps a blob into memory, and keeps it mapped for the next caller.
+    pub async fn cached(&self, name: &str) -> Result<Arc<Mmap>> {
+        let mapped = self.mapped.try_get_with_by_ref(name, async { self.map(name).await.map(Arc::new) }).await;
+        mapped.map_err(|error| Error::clone(&error))
+    }
+
+    /// Maps a blob into memory, by way of a scratch file if it is remote.
+    pub async fn map(&self, name: &str) -> Result<Mmap> {
+        let file = match self.objects.get(&path(name)).await?.payload {
+            GetResultPayload::File(file, _) => file,
+            GetResultPayload::Stream(mut chunks) => {
+                let mut file = tokio::fs::File::from_std(self.scratch_file()?);
+                while let Some(chunk) = chunks.try_next().await? {
+                    file.write_all(&chunk).await?;
+                }
+                file.flush().await?;
+                file.into_std().await
+            }
+        };
+        let (file, checksum) = checksum(file).await?;
+        if !name.ends_with(&format!("{checksum:032x}")) {
+            return Err(Error::Damaged(format!("blob {name}")));
+        }
+        // SAFETY: blobs are never changed once written.
+        Ok(unsafe { Mmap::map(&file) }?)
+    }
+
+    /// Deletes what it can. Whatever is left is unreferenced, and is collected later.
+    pub async fn discard(&self, names: impl IntoIterator<Item = String>) {
+        for name in names.into_iter().collect::<Vec<_>>() {
+            self.mapped.invalidate(&name).await;
+            match self.objects.delete(&path(&name)).await {
+                Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
+                Err(error) => tracing::warn!(%error, name, "a blob is left for later collection"),
+            }
+        }
+        self.mapped.run_pending_tasks().await;
+    }
+
+    /// The names of the blobs written at or before `time`.
+    pub(crate) async fn written_by(&self, time: i64) -> Result<Vec<String>> {
+        let all: Vec<_> = self.objects.list(Some(&FOLDER.into())).try_collect().await?;
+        let old = all.iter().filter(|blob| blob.last_modified.timestamp_millis() <= time);
+        Ok(old.filter_map(|blob| blob.location.filename().map(String::from)).collect())
+    }
+
+    pub(crate) async fn check(&self) -> Result<()> {
+        Ok(self.objects.list_with_delimiter(Some(&"health".into())).await.map(drop)?)
+    }
+}
+
+fn name(kind: &str, checksum: u128) -> String {
+    format!("{kind}-{}-{checksum:032x}", new_id())
+}
+
+fn path(name: &str) -> Name {
+    Name::from_iter([FOLDER, name])
+}
+
+/// Reads rather than maps, so that a large file does not become resident. Leaves the file rewound.
+async fn checksum(mut file: File) -> Result<(File, u128)> {
+    tokio::task::spawn_blocking(move || {
+        let (mut hasher, mut chunk) = (Xxh3::new(), vec![0; CHUNK]);
+        file.rewind()?;
+        while let read @ 1.. = file.read(&mut chunk)? {
+            hasher.update(&chunk[..read]);
+        }
+        file.rewind()?;
+        Ok((file, hasher.digest128()))
+    })
+    .await?
+}

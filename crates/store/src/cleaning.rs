@@ -1,0 +1,58 @@
+//! Frees what deletions and crashes leave behind.
+
+use crate::{Result, Store, now};
+use std::collections::HashSet;
+use std::time::Duration;
+
+/// Items deleted in one transaction, so that labels never wait long for the write lock.
+const PURGE_BATCH: i64 = 10_000;
+
+impl Store {
+    /// Removes the rows and blobs of a corpus that has lost its id.
+    pub(crate) async fn purge(&self, corpus: i64) -> Result<()> {
+        let delete = "DELETE FROM items WHERE corpus = $1
+                      AND key IN (SELECT key FROM items WHERE corpus = $1 ORDER BY key LIMIT $2)";
+        while sqlx::query(delete).bind(corpus).bind(PURGE_BATCH).execute(&self.writer).await?.rows_affected() > 0 {}
+        let blobs = self.referenced_blobs(corpus).await?;
+        sqlx::query("DELETE FROM corpora WHERE number = $1").bind(corpus).execute(&self.writer).await?;
+        self.blobs.discard(blobs).await;
+        self.scrub().await
+    }
+
+    /// Drops the copies of deleted rows that the database itself keeps.
+    pub(crate) async fn scrub(&self) -> Result<()> {
+        let sql = if self.is_sqlite { "PRAGMA wal_checkpoint(TRUNCATE)" } else { "VACUUM items" };
+        Ok(sqlx::raw_sql(sql).execute(&self.writer).await.map(drop)?)
+    }
+
+    /// The blobs of one corpus, or with a negative number of all.
+    async fn referenced_blobs(&self, corpus: i64) -> Result<HashSet<String>> {
+        let select = "SELECT blob FROM (SELECT corpus, blob FROM segments UNION ALL SELECT corpus, blob FROM tasks
+                      UNION ALL SELECT number, index_blob FROM corpora) AS blobs
+                      WHERE blob IS NOT NULL AND ($1 < 0 OR corpus = $1)";
+        Ok(sqlx::query_scalar::<_, String>(select).bind(corpus).fetch_all(&self.reader).await?.into_iter().collect())
+    }
+
+    /// Fails the jobs whose reader has been silent for `patience`.
+    pub async fn fail_orphaned_jobs(&self, patience: Duration) -> Result<()> {
+        for job in self.silent_jobs(now() - patience.as_millis() as i64).await? {
+            self.stop_job(&job, Some("its reader went away; ingest the same items again to resume")).await?;
+        }
+        Ok(())
+    }
+
+    /// Finishes interrupted deletions, and deletes unreferenced blobs. Returns how many blobs went.
+    ///
+    /// A blob is written before the row that refers to it, so `grace` must be longer than any such gap.
+    pub async fn collect_garbage(&self, grace: Duration) -> Result<usize> {
+        for corpus in sqlx::query_scalar("SELECT number FROM corpora WHERE id IS NULL").fetch_all(&self.reader).await? {
+            self.purge(corpus).await?;
+        }
+        let mut old = self.blobs.written_by(now() - grace.as_millis() as i64).await?;
+        let referenced = self.referenced_blobs(-1).await?;
+        old.retain(|name| !referenced.contains(name));
+        let count = old.len();
+        self.blobs.discard(old).await;
+        Ok(count)
+    }
+}

@@ -1,0 +1,84 @@
+//! Opens a store, and brings its format up to date.
+
+use crate::{Blobs, Error, Result, Store};
+use sqlx::any::AnyPoolOptions;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{AnyPool, Executor, SqlStr};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The format version is the number of these that have been applied. Never edit a released one.
+const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_catalog.sql")];
+
+/// `FULL` syncs every commit; `secure_delete` overwrites deleted content.
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+    PRAGMA foreign_keys = ON; PRAGMA cache_size = -16000; PRAGMA fullfsync = ON";
+
+#[derive(Clone, Debug, Default)]
+pub struct Location {
+    /// Holds whatever has no URL below, and scratch files.
+    pub data_dir: PathBuf,
+    /// `postgres://...`
+    pub database_url: Option<String>,
+    /// `s3://bucket/prefix`
+    pub blob_url: Option<String>,
+}
+
+impl Store {
+    pub async fn open(location: &Location) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let folder = &location.data_dir;
+        create_private(folder).map_err(|error| Error::Unusable(format!("cannot use {}: {error}", folder.display())))?;
+        let blobs = Blobs::open(folder, location.blob_url.as_deref())?;
+        let (reader, writer) = match &location.database_url {
+            Some(url) => postgres(url).await?,
+            None => sqlite(folder).await?,
+        };
+        Ok(Self { reader, writer, is_sqlite: location.database_url.is_none(), blobs })
+    }
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+async fn postgres(url: &str) -> Result<(AnyPool, AnyPool)> {
+    if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+        return Err(Error::Unusable("the database URL must start with postgres://".into()));
+    }
+    let pool = AnyPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(5)).connect(url).await?;
+    migrate(&pool).await?;
+    Ok((pool.clone(), pool))
+}
+
+async fn sqlite(folder: &Path) -> Result<(AnyPool, AnyPool)> {
+    // PostgreSQL's migrations take an advisory lock; SQLite has none to take.
+    let lock = File::create(folder.join("lock"))?;
+    let _lock = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock)).await??;
+    let file = url::Url::from_file_path(std::fs::canonicalize(folder)?.join("catalog.sqlite")).expect("absolute");
+    let url = format!("sqlite://{}?mode=rwc", file.path());
+    let pool = |connections| {
+        let options = AnyPoolOptions::new().max_connections(connections).test_before_acquire(false);
+        let options = options.acquire_timeout(Duration::from_secs(60));
+        options.after_connect(|c, _| Box::pin(async move { c.execute(SQLITE_SETTINGS).await.map(drop) })).connect(&url)
+    };
+    let writer = pool(1).await?;
+    writer.execute("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL").await?;
+    migrate(&writer).await?;
+    Ok((pool(8).await?, writer))
+}
+
+async fn migrate(pool: &AnyPool) -> Result<()> {
+    let migration = |(version, sql)| Migration::new(version, "".into(), MigrationType::Simple, SqlStr::from_static(sql), false);
+    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect()).run(pool).await.map_err(|error| match error {
+        MigrateError::VersionMissing(version) => Error::Unusable(format!(
+            "the store has format version {version}, and this ExNav reads up to {}; upgrade ExNav",
+            MIGRATIONS.len()
+        )),
+        error => Error::Unusable(format!("cannot prepare the store: {error}")),
+    })
+}

@@ -1,0 +1,146 @@
+use crate::jobs::count;
+use crate::{Job, Result, Store, Transaction, from_json, to_json};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
+use std::collections::{BTreeMap, HashMap};
+
+/// Values bound in one statement; far below what either database allows.
+const BATCH: usize = 256;
+/// Rows read by one statement of a scan, so that no snapshot is held for long.
+const PAGE: i64 = 20_000;
+
+pub type Metadata = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub key: u32,
+    pub id: String,
+    /// Where its vector is: see [`crate::Segment`].
+    pub place: u64,
+    pub text: String,
+    pub metadata: Metadata,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NewItem {
+    /// Its position in its shard.
+    pub slot: usize,
+    pub id: String,
+    /// Of its content and metadata, to tell whether it has changed.
+    pub hash: i64,
+    pub text: String,
+    pub metadata: Metadata,
+}
+
+fn item(row: &AnyRow) -> Result<Item> {
+    Ok(Item {
+        key: row.try_get::<i64, _>(0)? as u32,
+        id: row.try_get(1)?,
+        place: row.try_get::<i64, _>(2)? as u64,
+        text: row.try_get(3)?,
+        metadata: from_json(row.try_get(4)?)?,
+    })
+}
+
+/// `$from, $from+1, ...`
+fn placeholders(from: usize, count: usize) -> String {
+    (from..from + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(",")
+}
+
+impl Store {
+    /// The items with these keys, in that order; `None` for any that has been deleted.
+    pub async fn items(&self, corpus: i64, keys: &[u32]) -> Result<Vec<Option<Item>>> {
+        let mut found = HashMap::new();
+        for keys in keys.chunks(BATCH) {
+            let list = placeholders(2, keys.len());
+            let sql = format!("SELECT key, id, place, text, metadata FROM items WHERE corpus = $1 AND key IN ({list})");
+            let select = sqlx::query(AssertSqlSafe(sql)).bind(corpus);
+            for row in keys.iter().fold(select, |s, &key| s.bind(i64::from(key))).fetch_all(&self.reader).await? {
+                let item = item(&row)?;
+                found.insert(item.key, item);
+            }
+        }
+        Ok(keys.iter().map(|key| found.get(key).cloned()).collect())
+    }
+
+    /// The key and hash of each of these ids that exists.
+    pub async fn look_up(&self, corpus: i64, ids: &[&str]) -> Result<HashMap<String, (u32, i64)>> {
+        let ids: Vec<_> = ids.iter().filter(|id| !id.contains('\0')).collect();
+        let mut found = HashMap::new();
+        for ids in ids.chunks(BATCH) {
+            let sql = format!("SELECT id, key, hash FROM items WHERE corpus = $1 AND id IN ({})", placeholders(2, ids.len()));
+            let select = sqlx::query_as::<_, (String, i64, i64)>(AssertSqlSafe(sql)).bind(corpus);
+            let rows = ids.iter().fold(select, |select, id| select.bind(**id)).fetch_all(&self.reader).await?;
+            found.extend(rows.into_iter().map(|(id, key, hash)| (id, (key as u32, hash))));
+        }
+        Ok(found)
+    }
+
+    /// Visits every item in the order of their keys, without their texts.
+    pub async fn scan(&self, corpus: i64, mut visit: impl FnMut(Item)) -> Result<()> {
+        let sql = "SELECT key, id, place, '', metadata FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
+        self.pages(sql, corpus, |row| item(row).map(&mut visit)).await
+    }
+
+    /// Every item's place and key, in the order of the places.
+    pub async fn places(&self, corpus: i64) -> Result<Vec<(u64, u32)>> {
+        let sql = "SELECT key, place FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
+        let mut places = Vec::new();
+        self.pages(sql, corpus, |row| {
+            places.push((row.try_get::<i64, _>(1)? as u64, row.try_get::<i64, _>(0)? as u32));
+            Ok(())
+        })
+        .await?;
+        places.sort_unstable();
+        Ok(places)
+    }
+
+    async fn pages(&self, sql: &'static str, corpus: i64, mut visit: impl FnMut(&AnyRow) -> Result<()>) -> Result<()> {
+        let mut after = -1;
+        loop {
+            let rows = sqlx::query(sql).bind(corpus).bind(after).bind(PAGE).fetch_all(&self.reader).await?;
+            let Some(last) = rows.last() else { return Ok(()) };
+            after = last.try_get::<i64, _>(0)?;
+            rows.iter().try_for_each(&mut visit)?;
+        }
+    }
+
+    /// Deletes items as part of `job`. Their vectors and thumbnails go when its index is published.
+    pub async fn delete_items(&self, job: &Job, keys: &[u32]) -> Result<()> {
+        for keys in keys.chunks(16 * BATCH) {
+            let mut transaction = self.begin_on(job.corpus).await?;
+            let list = keys.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+            let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM items WHERE corpus = $1 AND key IN ({list})")));
+            let deleted = delete.bind(job.corpus).persistent(false).execute(&mut *transaction).await?.rows_affected();
+            count(&mut transaction, &job.id, "deleted", deleted as usize).await?;
+            note_change(&mut transaction, job.corpus).await?;
+            transaction.commit().await?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) async fn note_change(transaction: &mut Transaction, corpus: i64) -> Result<()> {
+    let update = sqlx::query("UPDATE corpora SET changes = changes + 1 WHERE number = $1");
+    Ok(update.bind(corpus).execute(&mut **transaction).await.map(drop)?)
+}
+
+/// Adds items, or replaces those with the same id. Of two versions, the one staged later wins.
+pub(crate) async fn upsert(transaction: &mut Transaction, corpus: i64, first_place: i64, items: &[NewItem]) -> Result<()> {
+    for items in items.chunks(BATCH) {
+        let row = |at: usize| format!("($1,${},{})", 2 + 5 * at, placeholders(2 + 5 * at, 5));
+        let sql = format!(
+            "INSERT INTO items (corpus, key, place, id, hash, text, metadata) VALUES {}
+             ON CONFLICT (corpus, id) DO UPDATE
+             SET place = excluded.place, hash = excluded.hash, text = excluded.text, metadata = excluded.metadata
+             WHERE excluded.place > items.place",
+            (0..items.len()).map(row).collect::<Vec<_>>().join(",")
+        );
+        let insert = items.iter().fold(sqlx::query(AssertSqlSafe(sql)).bind(corpus), |insert, item| {
+            let insert = insert.bind(first_place + item.slot as i64).bind(&item.id).bind(item.hash);
+            insert.bind(&item.text).bind(to_json(&item.metadata))
+        });
+        insert.execute(&mut **transaction).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The store that ExNav's services share: a SQL catalog and immutable blobs.
+//!
+//! One body of queries serves SQLite and PostgreSQL, and one blob API serves a folder and S3.
+
+mod blobs;
+mod cleaning;
+mod connect;
+mod corpora;
+mod error;
+mod items;
+mod jobs;
+pub mod segment;
+mod sessions;
+mod tasks;
+
+pub use blobs::{Blobs, bucket};
+pub use connect::Location;
+pub use corpora::{Corpus, Kind, Profile};
+pub use error::{Error, Result};
+pub use items::{Item, Metadata, NewItem};
+pub use jobs::{Failure, Job, JobState};
+pub use sessions::{Log, Session};
+pub use tasks::{Embedded, Publication, Segment, Task};
+
+use std::time::SystemTime;
+
+#[derive(Clone)]
+pub struct Store {
+    reader: sqlx::AnyPool,
+    /// On SQLite a single connection, so that writers queue here instead of finding the database locked.
+    writer: sqlx::AnyPool,
+    is_sqlite: bool,
+    pub blobs: Blobs,
+}
+
+type Transaction = sqlx::Transaction<'static, sqlx::Any>;
+
+impl Store {
+    async fn begin(&self) -> Result<Transaction> {
+        Ok(self.writer.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
+    }
+
+    /// Begins a transaction that no other change to the corpus can overlap.
+    async fn begin_on(&self, corpus: i64) -> Result<Transaction> {
+        let mut transaction = self.begin().await?;
+        let lock = sqlx::query("UPDATE corpora SET changes = changes WHERE number = $1 AND id IS NOT NULL");
+        match lock.bind(corpus).execute(&mut *transaction).await?.rows_affected() {
+            0 => Err(Error::Superseded),
+            _ => Ok(transaction),
+        }
+    }
+
+    /// Fails if the catalog or the blobs cannot be reached.
+    pub async fn check(&self) -> Result<()> {
+        sqlx::query("SELECT 1 FROM corpora LIMIT 1").fetch_optional(&self.reader).await?;
+        self.blobs.check().await
+    }
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}
+
+/// Unique, and in the order of creation.
+fn new_id() -> String {
+    uuid::Uuid::now_v7().simple().to_string()
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("stored values have string keys")
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| Error::Damaged(format!("a catalog record ({error})")))
+}
