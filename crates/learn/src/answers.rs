@@ -28,11 +28,18 @@ pub struct Label {
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub author: String,
+    /// A bit for each group of columns that the row fails.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub failed_groups: u32,
+}
+
+fn is_zero(mask: &u32) -> bool {
+    *mask == 0
 }
 
 impl Label {
     pub fn new(key: Key, verdict: Verdict) -> Self {
-        Self { key, verdict, author: String::new() }
+        Self { key, verdict, author: String::new(), failed_groups: 0 }
     }
 }
 
@@ -63,8 +70,12 @@ impl Answers {
         row
     }
 
+    pub fn label(&self, row: Row) -> Option<&Label> {
+        Some(&self.history[*self.by_row.get(&row)?.last()?].0)
+    }
+
     pub fn verdict(&self, row: Row) -> Option<Verdict> {
-        Some(self.history[*self.by_row.get(&row)?.last()?].0.verdict)
+        Some(self.label(row)?.verdict)
     }
 
     pub fn relevant(&self, row: Row) -> Option<bool> {

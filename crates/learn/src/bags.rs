@@ -49,10 +49,6 @@ impl Bags {
         Self { bags: vec![Bag { id: String::new(), cells, divided: false, pruned: false }], pruned_cells: vec![false; count] }
     }
 
-    pub fn exist(&self) -> bool {
-        self.bags[0].divided
-    }
-
     pub fn is_pruned(&self, cell: usize) -> bool {
         self.pruned_cells[cell]
     }

@@ -2,6 +2,8 @@
 
 use crate::answers::{Answers, Label, Verdict};
 use crate::ask::{self, Coverage, Question, Strategy};
+use crate::assess::{AuditPlan, History};
+use crate::tabular::{self, Description, Factorization};
 use crate::bags::{BagSummary, Bags, Split};
 use crate::model::{self, Learner, Model, Targets};
 use crate::results::{self, Ranked};
@@ -18,17 +20,19 @@ pub struct Settings {
     pub hint: Option<Outsider>,
     /// Things from outside the corpus that are relevant.
     pub examples: Vec<Outsider>,
+    pub factorization: Factorization,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     Labels(Vec<Label>),
-    /// Takes back the latest label on an item.
-    Undo(Key),
+    /// Takes back an author's latest label on an item.
+    Undo { key: Key, author: String },
     Split(Split),
     Prune(Vec<String>),
     Restore(Vec<String>),
+    Audit(AuditPlan),
 }
 
 pub struct Exploration {
@@ -42,6 +46,8 @@ pub struct Exploration {
     pub(crate) reopened: Option<Row>,
     /// Bags that a "yes" brought back, which undoing it prunes again.
     restored_by: Vec<(Row, String)>,
+    pub(crate) history: History,
+    pub(crate) audit: Option<AuditPlan>,
     results: OnceLock<Vec<Ranked>>,
 }
 
@@ -54,6 +60,8 @@ impl Exploration {
             answers: Answers::default(),
             reopened: None,
             restored_by: Vec::new(),
+            history: History::default(),
+            audit: None,
             results: OnceLock::new(),
             pool,
             settings,
@@ -64,13 +72,17 @@ impl Exploration {
         self.results.take();
         match event {
             Event::Labels(labels) => labels.iter().for_each(|label| self.label(label)),
-            Event::Undo(key) => self.undo(*key),
+            Event::Undo { key, author } => self.undo(*key, author),
             Event::Split(split) => self.bags.divide(&self.pool, split),
             Event::Prune(ids) => ids.iter().for_each(|id| self.bags.set_pruned(id, true)),
             Event::Restore(ids) => {
                 ids.iter().for_each(|id| self.bags.set_pruned(id, false));
                 self.restored_by.retain(|(_, bag)| !ids.contains(bag));
             }
+            Event::Audit(plan) => self.audit = Some(plan.clone()),
+        }
+        if self.history.is_due(self.answers.history.len()) {
+            self.history.record(self.answers.history.len(), self.snapshot());
         }
     }
 
@@ -89,8 +101,8 @@ impl Exploration {
         self.model.observe(row, &self.answers);
     }
 
-    fn undo(&mut self, key: Key) {
-        let position = self.answers.history.iter().rposition(|(label, _)| label.key == key);
+    fn undo(&mut self, key: Key, author: &str) {
+        let position = self.answers.history.iter().rposition(|(label, _)| label.key == key && label.author == author);
         let Some(row) = position.and_then(|position| self.answers.remove(position)) else { return };
         if self.answers.times_answered(row) == 0 {
             self.coverage.cover(&self.pool, row, -1);
@@ -130,6 +142,15 @@ impl Exploration {
         self.model.probabilities(Targets::Outsiders(outsiders))
     }
 
+    /// The results of a session on a table, as SQL.
+    pub fn describe(&self) -> Description {
+        tabular::describe(self)
+    }
+
+    pub fn label_on(&self, row: Row) -> Option<&Label> {
+        self.answers.label(row)
+    }
+
     pub fn verdict(&self, row: Row) -> Option<Verdict> {
         self.answers.verdict(row)
     }
@@ -145,10 +166,6 @@ impl Exploration {
     pub fn latest_label(&self, author: &str) -> Option<&Label> {
         let mut latest_first = self.answers.history.iter().rev();
         latest_first.find(|(label, row)| row.is_some() && label.author == author).map(|(label, _)| label)
-    }
-
-    pub fn has_bags(&self) -> bool {
-        self.bags.exist()
     }
 
     /// How to divide a bag, or the corpus if `parent` is empty. Apply it as [`Event::Split`].
@@ -172,9 +189,9 @@ impl Exploration {
         self.is_pruned(row).then(|| self.bags.id_of(self.pool.index.cell_of(row))).flatten()
     }
 
-    /// Roughly the memory held, apart from the pool.
+    /// Roughly the memory held, apart from a pool that is shared.
     pub fn bytes(&self) -> usize {
         let results = self.results.get().map_or(0, |results| size_of_val(&results[..]));
-        self.model.bytes() + results + 150 * self.answers.history.len() + 8 * self.pool.sample.len()
+        self.model.bytes() + self.pool.own_bytes() + results + 150 * self.answers.history.len() + 8 * self.pool.sample.len()
     }
 }

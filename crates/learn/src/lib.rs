@@ -2,9 +2,11 @@
 
 mod answers;
 mod ask;
+mod assess;
 mod bags;
 mod error;
 mod exploration;
+pub mod graph;
 pub mod index;
 pub mod lexical;
 pub mod linalg;
@@ -14,9 +16,11 @@ mod pool;
 mod results;
 pub mod simd;
 pub mod simulation;
+pub mod tabular;
 
 pub use answers::{Label, Verdict};
 pub use ask::{Question, Reason, Strategy};
+pub use assess::{Advice, AuditPlan, AuditReport, Ground, Progress, stopping_p_value};
 pub use bags::{BagSummary, Split};
 pub use error::Error;
 pub use exploration::{Event, Exploration, Settings};

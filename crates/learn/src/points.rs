@@ -7,8 +7,6 @@ use crate::simd::{dots, normalise};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 
-/// The cosine in the fine view above which two items count as copies.
-const COPY: f32 = 0.97;
 const UNIT: f32 = 32_000.0;
 
 /// A unit vector in fixed point.
@@ -59,13 +57,10 @@ impl Point {
     }
 
     pub fn new(index: &Index, reduced: &Reduced, smoothed: &Reduced, terms: Vec<Term>) -> Self {
-        let coarse = direction(&std::array::from_fn(|i| reduced[i]));
+        let coarse = direction(&index.projection().coarsen(reduced));
         Self { smooth: direction(smoothed), fine: direction(&index.projection().emphasise(reduced)), coarse, terms }
     }
 
-    pub fn copies_any(&self, others: &[Direction]) -> bool {
-        cosines(others, &self.fine).into_iter().any(|cosine| cosine > COPY)
-    }
 }
 
 /// Many points, laid out to be compared with one.

@@ -3,7 +3,7 @@
 use crate::index::{Index, LANDMARKS, smoothing};
 use crate::points::{Direction, Outsider, Point, Points, cosines, direction};
 use crate::simd::top;
-use crate::{Key, Random, Row, random};
+use crate::{Random, Row, random};
 use rand::Rng;
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
@@ -21,7 +21,10 @@ pub struct Pool {
     pub(crate) points: Points,
     pub(crate) cells: Vec<u16>,
     pub(crate) affinities: Vec<Vec<Affinity>>,
+    /// The cosine in the fine view above which two items count as copies.
+    copy_cosine: f32,
     landmark_directions: OnceLock<Vec<Direction>>,
+    layout: OnceLock<Vec<(usize, [f32; 2])>>,
 }
 
 impl Pool {
@@ -29,10 +32,8 @@ impl Pool {
         Self::new(index.landmarks.to_vec(), None, index)
     }
 
-    pub fn limited(index: Arc<Index>, keys: &[Key]) -> Self {
-        let mut rows: Vec<_> = keys.iter().filter_map(|&key| index.row(key)).collect();
-        rows.sort_unstable();
-        rows.dedup();
+    /// `rows` are in order.
+    pub fn limited(index: Arc<Index>, rows: Vec<Row>) -> Self {
         let picks = rand::seq::index::sample(&mut random(0, 0), rows.len(), rows.len().min(LANDMARKS));
         let mut sample: Vec<_> = picks.iter().map(|at| rows[at]).collect();
         sample.sort_unstable();
@@ -43,21 +44,36 @@ impl Pool {
         let points = Points::of(&index, &sample);
         points.postings();
         let cells = sample.iter().map(|&row| index.cell_of(row) as u16).collect();
-        let affinities = Vec::new();
-        let mut pool = Self { index, limit, sample, points, cells, affinities, landmark_directions: OnceLock::new() };
+        let (affinities, landmark_directions, layout) = Default::default();
+        // A table's rows differ by less than their directions can tell.
+        let copy_cosine = if index.is_table() { f32::MAX } else { copy_cosine(&points.fine) };
+        let mut pool = Self { index, limit, sample, points, cells, affinities, copy_cosine, landmark_directions, layout };
         pool.affinities = pool.points.smooth.par_iter().map(|smooth| pool.affinities_of(smooth)).collect();
         pool
     }
 
     /// The sampled items likely to share a topic with the item at `smooth`: the near ones, by rank and by angle.
     pub(crate) fn affinities_of(&self, smooth: &Direction) -> Vec<Affinity> {
-        let topic = (self.sample.len() as f32 * crate::t!("TOPIC", 0.01)).max(4.0);
+        let topic = (self.sample.len() as f32 * crate::t!("TOPIC", 0.012)).max(4.0);
         let cosines = cosines(&self.points.smooth, smooth);
         let affinity = |(rank, at): (usize, usize)| {
             let by_rank = 1.0 / (1.0 + (rank as f32 / topic).powi(2));
-            (at as u16, by_rank * cosines[at].max(0.0).powf(crate::t!("ANGLE", 1.0)))
+            (at as u16, by_rank * cosines[at].max(0.0).powf(crate::t!("ANGLE", 3.0)))
         };
         top(cosines.iter().copied(), (crate::t!("REACH", 2.0) * topic) as usize).into_iter().enumerate().map(affinity).collect()
+    }
+
+    pub(crate) fn is_copy(&self, row: Row, of: &[Direction]) -> bool {
+        cosines(of, &Point::of(&self.index, row).fine).into_iter().any(|cosine| cosine > self.copy_cosine)
+    }
+
+    pub(crate) fn layout(&self) -> &[(usize, [f32; 2])] {
+        self.layout.get_or_init(|| crate::assess::layout(self))
+    }
+
+    /// Roughly the memory held, if it is not shared with other sessions.
+    pub(crate) fn own_bytes(&self) -> usize {
+        self.limit.as_ref().map_or(0, |rows| 4 * rows.len() + 3000 * self.sample.len())
     }
 
     pub fn len(&self) -> usize {
@@ -104,4 +120,14 @@ impl Pool {
         let smoothed = smoothing::smooth_one(&projection.emphasise(&reduced), among, |at| &index.smoothed_landmarks[at]);
         Point::new(index, &reduced, &smoothed, index.weigh(&outsider.terms))
     }
+}
+
+/// Copies are far closer than an item usually is to its near neighbours, however few dimensions the vectors have.
+fn copy_cosine(fine: &[Direction]) -> f32 {
+    let gap = |one: &Direction| {
+        let cosines = cosines(fine, one);
+        1.0 - top(cosines.iter().copied(), fine.len() / 50 + 2).last().map_or(0.0, |&at| cosines[at])
+    };
+    let gaps: Vec<_> = fine.iter().step_by(fine.len() / 64 + 1).map(gap).collect();
+    1.0 - (gaps.iter().sum::<f32>() / gaps.len().max(1) as f32 / 12.0).clamp(0.002, 0.05)
 }

@@ -23,6 +23,10 @@ pub struct Ranked {
 /// and spreads to neighbouring cells for as long as it finds results.
 pub(crate) fn likely_rows(session: &Exploration) -> Vec<Row> {
     let (pool, index) = (&session.pool, &session.pool.index);
+    if let Some(model) = session.model.as_factorized() {
+        let rows: Vec<_> = pool.rows().collect();
+        return rows.par_chunks(4 * BLOCK).flat_map_iter(|rows| positive(session, &model.plausible(rows))).collect();
+    }
     let scores = session.model.sample_scores(pool);
     let likely = pool.sample.iter().zip(&scores).filter(|(_, score)| **score > 0.0).map(|(&row, _)| row);
     if pool.is_small() {

@@ -11,8 +11,19 @@ use std::sync::Arc;
 const BAGS: usize = 16;
 const BAG_EXAMPLES: usize = 12;
 
-/// The rows that the user wants, region by region.
-pub type Interest = Vec<Vec<Row>>;
+/// What the user wants.
+#[derive(Clone, Default)]
+pub struct Interest {
+    pub relevant: BTreeSet<Row>,
+    /// For a factorized session, whether each row passes each group.
+    pub groups: Arc<Vec<Vec<bool>>>,
+}
+
+impl FromIterator<Row> for Interest {
+    fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
+        Self { relevant: rows.into_iter().collect(), groups: Arc::default() }
+    }
+}
 
 /// A box in the leading components around a random item that holds `share` of the corpus: the paper's range query.
 pub fn random_region(index: &Index, share: f32, random: &mut Random) -> Vec<Row> {
@@ -63,6 +74,7 @@ pub struct Run {
     pub relevant: BTreeSet<Row>,
     /// Seeds and repeated questions count.
     pub labels: usize,
+    groups: Arc<Vec<Vec<bool>>>,
     user: User,
     random: Random,
 }
@@ -70,8 +82,8 @@ pub struct Run {
 impl Run {
     pub fn start(pool: Arc<Pool>, settings: Settings, user: User, interest: &Interest) -> Self {
         let random = random(settings.seed, u64::MAX);
-        let relevant = interest.iter().flatten().copied().collect();
-        let mut run = Self { session: Exploration::new(pool.clone(), settings), relevant, labels: 0, user, random };
+        let Interest { relevant, groups } = interest.clone();
+        let mut run = Self { session: Exploration::new(pool.clone(), settings), relevant, groups, labels: 0, user, random };
         if user.pruning != Pruning::None {
             run.prune();
         }
@@ -96,7 +108,9 @@ impl Run {
 
     pub fn answer(&mut self, row: Row, slips: bool) {
         let verdict = Verdict::of(self.relevant.contains(&row) != slips);
-        self.session.apply(&Event::Labels(vec![Label::new(self.session.pool.index.key(row), verdict)]));
+        let failed = self.groups.iter().enumerate().filter(|(_, passes)| !passes[row as usize] && !slips);
+        let failed_groups = failed.map(|(group, _)| 1 << group).sum();
+        self.session.apply(&Event::Labels(vec![Label { failed_groups, ..Label::new(self.session.pool.index.key(row), verdict) }]));
         self.labels += 1;
     }
 

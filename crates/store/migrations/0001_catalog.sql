@@ -1,6 +1,12 @@
 -- Format version 1. Every statement runs unchanged on SQLite and on PostgreSQL.
 -- Times are milliseconds since 1970.
 
+-- One row. The id names the folder of this catalog's blobs, so that it never collects another's.
+CREATE TABLE store (
+    one BIGINT PRIMARY KEY,
+    id TEXT NOT NULL
+);
+
 CREATE TABLE corpora (
     number BIGINT PRIMARY KEY,
     id TEXT UNIQUE, -- NULL while the corpus is being deleted

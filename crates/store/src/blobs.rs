@@ -19,8 +19,6 @@ use tokio::io::AsyncWriteExt;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 const CHUNK: usize = 1 << 20;
-/// Every blob is in this folder, so cleaning never touches anything else in a bucket.
-const FOLDER: &str = "blobs";
 
 #[derive(Clone)]
 pub struct Blobs {
@@ -39,11 +37,12 @@ pub fn bucket(url: &str) -> Result<Arc<dyn ObjectStore>> {
 }
 
 impl Blobs {
-    pub(crate) fn open(data_dir: &Path, url: Option<&str>) -> Result<Self> {
-        let objects = match url {
+    pub(crate) fn open(data_dir: &Path, url: Option<&str>, store_id: &str) -> Result<Self> {
+        let objects: Arc<dyn ObjectStore> = match url {
             Some(url) => bucket(url)?,
             None => Arc::new(LocalFileSystem::new_with_prefix(data_dir)?.with_fsync(true)),
         };
+        let objects = Arc::new(PrefixStore::new(objects, Name::from_iter(["blobs", store_id])));
         let mapped = Cache::builder().max_capacity(4096).time_to_idle(Duration::from_secs(600)).build();
         Ok(Self { objects, scratch: data_dir.into(), mapped })
     }
@@ -55,14 +54,14 @@ impl Blobs {
 
     pub async fn put(&self, kind: &str, bytes: Vec<u8>) -> Result<String> {
         let name = name(kind, xxh3_128(&bytes));
-        self.objects.put(&path(&name), bytes.into()).await?;
+        self.objects.put(&name.as_str().into(), bytes.into()).await?;
         Ok(name)
     }
 
     pub async fn put_file(&self, kind: &str, file: File) -> Result<String> {
         let (file, checksum) = checksum(file).await?;
         let name = name(kind, checksum);
-        let mut upload = BufWriter::new(self.objects.clone(), path(&name));
+        let mut upload = BufWriter::new(self.objects.clone(), name.as_str().into());
         let mut file = tokio::io::BufReader::with_capacity(CHUNK, tokio::fs::File::from_std(file));
         if let Err(error) = tokio::io::copy_buf(&mut file, &mut upload).await {
             upload.abort().await.ok();
@@ -80,7 +79,7 @@ impl Blobs {
 
     /// Maps a blob into memory, by way of a scratch file if it is remote.
     pub async fn map(&self, name: &str) -> Result<Mmap> {
-        let file = match self.objects.get(&path(name)).await?.payload {
+        let file = match self.objects.get(&name.into()).await?.payload {
             GetResultPayload::File(file, _) => file,
             GetResultPayload::Stream(mut chunks) => {
                 let mut file = tokio::fs::File::from_std(self.scratch_file()?);
@@ -103,7 +102,7 @@ impl Blobs {
     pub async fn discard(&self, names: impl IntoIterator<Item = String>) {
         for name in names.into_iter().collect::<Vec<_>>() {
             self.mapped.invalidate(&name).await;
-            match self.objects.delete(&path(&name)).await {
+            match self.objects.delete(&name.as_str().into()).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => tracing::warn!(%error, name, "a blob is left for later collection"),
             }
@@ -113,7 +112,7 @@ impl Blobs {
 
     /// The names of the blobs written at or before `time`.
     pub(crate) async fn written_by(&self, time: i64) -> Result<Vec<String>> {
-        let all: Vec<_> = self.objects.list(Some(&FOLDER.into())).try_collect().await?;
+        let all: Vec<_> = self.objects.list(None).try_collect().await?;
         let old = all.iter().filter(|blob| blob.last_modified.timestamp_millis() <= time);
         Ok(old.filter_map(|blob| blob.location.filename().map(String::from)).collect())
     }
@@ -125,10 +124,6 @@ impl Blobs {
 
 fn name(kind: &str, checksum: u128) -> String {
     format!("{kind}-{}-{checksum:032x}", new_id())
-}
-
-fn path(name: &str) -> Name {
-    Name::from_iter([FOLDER, name])
 }
 
 /// Reads rather than maps, so that a large file does not become resident. Leaves the file rewound.

@@ -30,12 +30,21 @@ impl Store {
         sqlx::any::install_default_drivers();
         let folder = &location.data_dir;
         create_private(folder).map_err(|error| Error::Unusable(format!("cannot use {}: {error}", folder.display())))?;
-        let blobs = Blobs::open(folder, location.blob_url.as_deref())?;
         let (reader, writer) = match &location.database_url {
             Some(url) => postgres(url).await?,
             None => sqlite(folder).await?,
         };
+        let blobs = Blobs::open(folder, location.blob_url.as_deref(), &identity(&writer).await?)?;
         Ok(Self { reader, writer, is_sqlite: location.database_url.is_none(), blobs })
+    }
+}
+
+async fn identity(pool: &AnyPool) -> Result<String> {
+    loop {
+        if let Some(id) = sqlx::query_scalar("SELECT id FROM store").fetch_optional(pool).await? {
+            return Ok(id);
+        }
+        sqlx::query("INSERT INTO store VALUES (1, $1) ON CONFLICT DO NOTHING").bind(crate::new_id()).execute(pool).await?;
     }
 }
 
@@ -67,7 +76,9 @@ async fn sqlite(folder: &Path) -> Result<(AnyPool, AnyPool)> {
         options.after_connect(|c, _| Box::pin(async move { c.execute(SQLITE_SETTINGS).await.map(drop) })).connect(&url)
     };
     let writer = pool(1).await?;
-    writer.execute("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL").await?;
+    if sqlx::query_scalar::<_, String>("PRAGMA journal_mode").fetch_one(&writer).await? != "wal" {
+        writer.execute("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL").await?;
+    }
     migrate(&writer).await?;
     Ok((pool(8).await?, writer))
 }

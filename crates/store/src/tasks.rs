@@ -24,14 +24,6 @@ pub struct Segment {
     pub blob: String,
 }
 
-impl Segment {
-    /// Among a corpus's segments, the one that holds `place`, and the slot there.
-    pub fn holding(segments: &[Self], place: u64) -> Option<(&Self, usize)> {
-        let segment = segments[..segments.partition_point(|segment| segment.first_place <= place)].last()?;
-        Some((segment, (place - segment.first_place) as usize))
-    }
-}
-
 /// What became of a shard.
 #[derive(Default)]
 pub struct Embedded {

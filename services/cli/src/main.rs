@@ -1,1 +1,40 @@
-fn main(){}
+//! The `exnav` command: starts the services, and is a client of them.
+
+mod client;
+mod commands;
+mod options;
+mod output;
+mod server;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Find everything relevant in a corpus by answering a few yes/no questions.
+#[derive(Parser)]
+#[command(name = "exnav", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten, next_help_heading = "Store and models")]
+    setup: options::Setup,
+}
+
+fn main() -> ExitCode {
+    // SAFETY: no other thread exists yet. Later versions of ONNX Runtime read this as they load.
+    unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
+    let Cli { command, setup } = Cli::parse();
+    setup.start_logging(command.is_service());
+    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(command.run(setup));
+        // Whatever is still computing has lost its purpose, and the store is safe at any moment.
+        runtime.shutdown_background();
+        outcome
+    });
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let message = error.downcast_ref::<tonic::Status>().map_or_else(|| format!("{error:#}"), client::explain);
+    eprintln!("error: {}", output::printable(&message));
+    ExitCode::FAILURE
+}

@@ -22,24 +22,46 @@ pub(super) fn choose(batch: &mut Batch) {
     // A new region is worth about as much as what has been found, so both gains are shares of that.
     let found = scores.iter().filter(|&&score| score > 0.0).count() as f32 + t!("FOUND", 20.0);
     let mut refinements = refinements.into_iter().peekable();
+    let eagerness = session.model.as_gaussian().map_or(1.0, |model| model.topicality()).max(t!("EAGER", 0.2)) * if has_several_regions(session) { t!("BOOST", 1.0) } else { 1.0 };
     let mut coverage = session.coverage.clone();
     while !batch.is_full() {
         let discoveries = discoveries(batch, &coverage, &scores);
-        let promise = discoveries.first().map_or(0.0, |(_, share)| t!("DISC", 1.0) * share.powf(t!("DISCP", 1.0)) * 0.01f32.powf(1.0 - t!("DISCP", 1.0)));
+        let promise = discoveries.first().map_or(0.0, |(_, share)| t!("DISC", 0.15) * eagerness * share.powf(t!("DISCP", 1.0)) * 0.01f32.powf(1.0 - t!("DISCP", 1.0)));
         while let Some(best) = refinements.next_if(|best| !batch.is_full() && best.gain / found > promise) {
             let reason = if has_yes && best.probability < 0.8 { Reason::Boundary } else { Reason::LikelyMatch };
             batch.offer(best.row, reason);
         }
-        let mut rows = discoveries.into_iter().map(|(at, _)| session.pool.sample[at]);
-        let reason = |row| if session.is_pruned(row) { Reason::SecondLook } else { Reason::Discovery };
-        let Some(row) = rows.find(|&row| batch.offer(row, reason(row))) else { break };
-        coverage.cover(&session.pool, row, 1);
+        if !offer_one(batch, &mut coverage, &discoveries) {
+            break;
+        }
     }
     refinements.for_each(|rest| _ = batch.offer(rest.row, Reason::Boundary));
 }
 
+/// Fills the batch with questions about unexplored ground.
+pub(super) fn discover(batch: &mut Batch) {
+    let (scores, mut coverage) = (batch.session.model.sample_scores(&batch.session.pool), batch.session.coverage.clone());
+    recheck_bag(batch, &scores);
+    while !batch.is_full() && let found = discoveries(batch, &coverage, &scores) && offer_one(batch, &mut coverage, &found) {}
+}
+
+fn offer_one(batch: &mut Batch, coverage: &mut coverage::Coverage, discoveries: &[(usize, f32)]) -> bool {
+    let session = batch.session;
+    let reason = |row| if session.is_pruned(row) { Reason::SecondLook } else { Reason::Discovery };
+    let asked = discoveries.iter().map(|&(at, _)| session.pool.sample[at]).find(|&row| batch.offer(row, reason(row)));
+    asked.inspect(|&row| coverage.cover(&session.pool, row, 1)).is_some()
+}
+
+/// Whether two pairs of "yes" answers are on unrelated topics. An interest with two parts often has more.
+fn has_several_regions(session: &crate::Exploration) -> bool {
+    let yes: Vec<_> = session.answers.yes_rows().take(128).map(|row| crate::points::direction(&session.pool.index.smoothed[row as usize].map(f32::from))).collect();
+    let cosines: Vec<_> = yes.iter().map(|one| crate::points::cosines(&yes, one)).collect();
+    let paired: Vec<_> = (0..yes.len()).filter(|&at| cosines[at].iter().filter(|&&cosine| cosine > 0.8).count() > 1).collect();
+    paired.iter().any(|&a| paired.iter().any(|&b| cosines[a][b] < t!("APART", 0.1)))
+}
+
 /// Sampled items outside the known regions, by how much unexplored ground each stands for.
-pub(super) fn discoveries(batch: &Batch, coverage: &coverage::Coverage, scores: &[f32]) -> Vec<(usize, f32)> {
+fn discoveries(batch: &Batch, coverage: &coverage::Coverage, scores: &[f32]) -> Vec<(usize, f32)> {
     let (pool, bags) = (&batch.session.pool, &batch.session.bags);
     let mut weights = coverage.uncovered();
     for ((weight, &score), &cell) in weights.iter_mut().zip(scores).zip(&pool.cells) {
@@ -51,7 +73,7 @@ pub(super) fn discoveries(batch: &Batch, coverage: &coverage::Coverage, scores: 
 }
 
 /// Asks once more about the answer that the others contradict most.
-fn recheck_answer(batch: &mut Batch) {
+pub(super) fn recheck_answer(batch: &mut Batch) {
     let session = batch.session;
     let mut doubts = session.model.doubts();
     doubts.retain(|&(row, doubt)| {

@@ -59,7 +59,7 @@ impl<'a> Batch<'a> {
 
     /// Asks about `row` unless the batch is full, or the row or a copy of it has just been asked.
     pub fn offer(&mut self, row: Row, reason: Reason) -> bool {
-        let fresh = || self.is_unasked(row) && !Point::of(&self.session.pool.index, row).copies_any(&self.recent);
+        let fresh = || self.is_unasked(row) && !self.session.pool.is_copy(row, &self.recent);
         let accepted = !self.is_full() && fresh();
         if accepted {
             self.push(row, reason);

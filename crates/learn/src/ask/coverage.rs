@@ -29,7 +29,7 @@ impl Coverage {
             }
         };
         for &(at, affinity) in affinities {
-            let depth = -libm::logf(1.0 - t!("COVER", 0.9) * affinity.min(1.0));
+            let depth = -libm::logf(1.0 - t!("COVER", 0.97) * affinity.min(1.0));
             self.depths[usize::from(at)] += times * (depth * STEPS) as i32;
         }
     }
@@ -42,7 +42,7 @@ impl Coverage {
 
 /// The `count` allowed items whose answers would cover most of `weights`, with the share of the corpus that each covers.
 pub(super) fn widest(pool: &Pool, weights: &[f32], allowed: impl Fn(usize) -> bool, count: usize) -> Vec<(usize, f32)> {
-    let own = t!("OWN", 1.0);
+    let own = t!("OWN", 0.5);
     let reach = |at: usize| pool.affinities[at].iter().map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
     // Summing over every item's neighbours would cost more than the rest of a step; every eighth ranks well enough.
     let rough = |at: usize| pool.affinities[at].iter().step_by(8).map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();

@@ -2,6 +2,7 @@
 
 mod adaptive;
 mod batch;
+mod bisection;
 mod classic;
 mod coverage;
 mod refine;
@@ -32,6 +33,7 @@ pub enum Reason {
     LikelyMatch,
     SecondLook,
     Random,
+    Audit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,12 +47,18 @@ pub(crate) fn questions(session: &Exploration, count: usize, taken: &[Row]) -> V
     if let Some(row) = session.reopened.filter(|&row| count > 0 && session.pool.contains(row) && batch.is_unasked(row)) {
         batch.push(row, Reason::SecondLook);
     }
-    if session.pool.is_empty() {
+    for row in session.audit.iter().flat_map(|audit| &audit.questions).filter_map(|&key| session.pool.index.row(key)) {
+        if !batch.is_full() && batch.is_unasked(row) {
+            batch.push(row, Reason::Audit);
+        }
+    }
+    if session.pool.is_empty() || batch.is_full() {
         return batch.questions;
     }
     let (informed, gaussian) = (is_informed(session), session.settings.learner == Learner::GaussianProcess);
     match session.settings.strategy {
         Strategy::Random => {}
+        Strategy::Adaptive if let Some(model) = session.model.as_factorized() => bisection::choose(&mut batch, model),
         Strategy::Adaptive if informed || gaussian => adaptive::choose(&mut batch),
         Strategy::Raru if informed => classic::raru(&mut batch),
         Strategy::Uncertainty if informed => classic::most_uncertain(&mut batch),

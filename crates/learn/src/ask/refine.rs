@@ -24,7 +24,7 @@ pub(super) fn best(session: &Exploration, candidates: &Candidates, count: usize)
         let alone = |(&row, p): (&Row, f32)| Refinement { row, gain: p * (1.0 - p), probability: p };
         return rows.iter().zip(session.model.probabilities(Targets::Rows(&rows))).map(alone).collect();
     };
-    let askable = rows.len().min(t!("ASKABLE", 48.0) as usize + count);
+    let askable = rows.len().min(t!("ASKABLE", 24.0) as usize + count);
     let mut belief = model.belief(&Points::of(&session.pool.index, &rows), askable);
     let mut gains: Vec<_> = (0..askable).map(|at| gain(&belief, at)).collect();
     let mut chosen = Vec::new();
@@ -67,7 +67,7 @@ fn gain(belief: &Belief, at: usize) -> f32 {
         (after(yes) - after(no)).powi(2)
     };
     // The answer also settles the item itself, whatever the model makes of it.
-    (yes[0] * no[0]).powf(t!("UNC", 1.0)) * 0.25f32.powf(1.0 - t!("UNC", 1.0)) * (t!("SELF", 0.5) + others.map(swing).sum::<f32>())
+    (yes[0] * no[0]).powf(t!("UNC", 2.0)) * 0.25f32.powf(1.0 - t!("UNC", 2.0)) * (t!("SELF", 0.5) + others.map(swing).sum::<f32>())
 }
 
 /// Shrinks the uncertainty as an answer on `at` would on average, leaving the means.

@@ -2,7 +2,8 @@
 
 use super::file::write_column;
 use super::projection::Projection;
-use super::{Code, Head, Index, LANDMARKS, NO_ROW, Reduced, cells, smoothing};
+use super::table::Typed;
+use super::{Code, Fit, Head, Index, LANDMARKS, NO_ROW, Reduced, cells, smoothing};
 use crate::lexical::{self, Term, VOCABULARY};
 use crate::points::{cosines, direction};
 use crate::simd::top;
@@ -40,7 +41,8 @@ struct Pending {
 pub struct Builder {
     projection: Projection,
     centres: Vec<Reduced>,
-    fitted_on: usize,
+    fit: Fit,
+    table: Typed,
     items: Vec<Pending>,
     terms: Vec<Term>,
 }
@@ -51,25 +53,38 @@ impl Builder {
         sample(&mut random(0, 0), items, items.min(20 * cells::count_for(items))).into_vec()
     }
 
-    /// Fits the projection and the cells for a corpus of `items`.
-    pub fn fit(sample: ArrayView2<f32>, items: usize) -> Self {
+    /// Fits the projection and the cells for a corpus of `items`, whose places end at `last_place`.
+    pub fn fit(sample: ArrayView2<f32>, items: usize, last_place: u64) -> Self {
         let projection = Projection::fit(sample.slice(s![..sample.nrows().min(PCA_SAMPLE), ..]));
         let reduce = |row| projection.reduce(&sample.row(row).to_vec());
         let reduced: Vec<_> = (0..sample.nrows()).into_par_iter().map(reduce).collect();
         let centres = cells::fit(&reduced, cells::count_for(items));
-        Self { projection, centres, fitted_on: items, items: Vec::with_capacity(items), terms: Vec::new() }
+        Self::new(projection, centres, Fit { items, last_place }, items)
     }
 
-    /// Keeps the projection and the cells of `index`, unless the corpus has outgrown them by a quarter.
-    pub fn extend(index: &Index, items: usize) -> Option<Self> {
-        let Head { projection, fitted_on, .. } = &index.head;
-        (items <= fitted_on + fitted_on / 4).then(|| Self {
-            projection: projection.clone(),
-            centres: index.centres.to_vec(),
-            fitted_on: *fitted_on,
-            items: Vec::with_capacity(items),
-            terms: Vec::new(),
-        })
+    /// Keeps the projection and the cells of `index` if the corpus, whose items have `places`, has only grown,
+    /// and by at most a quarter. A fit holds traces of its items, so it never outlives one.
+    pub fn extend(index: &Index, places: impl ExactSizeIterator<Item = u64>) -> Option<Self> {
+        let (Head { projection, fit, .. }, items) = (&index.head, places.len());
+        let unchanged = places.filter(|&place| place <= fit.last_place).count() == fit.items;
+        (unchanged && items <= fit.items + fit.items / 4).then(|| Self::new(projection.clone(), index.centres.to_vec(), *fit, items))
+    }
+
+    fn new(projection: Projection, centres: Vec<Reduced>, fit: Fit, items: usize) -> Self {
+        Self { projection, centres, fit, items: Vec::with_capacity(items), terms: Vec::new(), table: Typed::default() }
+    }
+
+    /// A builder that holds a whole table, whose rows have `keys`.
+    pub fn of_table(table: Typed, keys: &[Key]) -> Self {
+        let sample: Vec<_> = Self::sample(keys.len()).into_iter().map(|at| table.vector(at)).collect();
+        let sample = Array2::from_shape_fn((sample.len(), sample[0].len()), |(row, i)| sample[row][i]);
+        let mut builder = Self::fit(sample.view(), keys.len(), 0);
+        builder.projection.keep_lengths();
+        let entry = |at: usize| Entry { key: keys[at], place: at as u64, vector: table.vector(at), terms: &[] };
+        for start in (0..keys.len()).step_by(8192) {
+            builder.add(&(start..keys.len().min(start + 8192)).map(entry).collect::<Vec<_>>());
+        }
+        Self { table, ..builder }
     }
 
     pub fn add(&mut self, entries: &[Entry]) {
@@ -95,7 +110,7 @@ impl Builder {
         let mut rows = vec![NO_ROW; items.iter().map(|item| item.key as usize + 1).max().unwrap_or(0)];
         items.iter().zip(0..).for_each(|(item, row)| rows[item.key as usize] = row);
 
-        let head = Head { projection: self.projection.clone(), fitted_on: self.fitted_on };
+        let head = Head { projection: self.projection.clone(), fit: self.fit, fields: self.table.fields.clone() };
         write_column(out, &postcard::to_stdvec(&head).map_err(io::Error::other)?)?;
         write_column(out, &self.centres)?;
         write_column(out, &starts)?;
@@ -107,7 +122,15 @@ impl Builder {
         write_column(out, &self.column(|item| item.energy))?;
         write_column(out, &self.column(|item| item.code))?;
         write_column(out, &self.smooth_all(&starts, &landmarks, &fine, &smoothed))?;
-        self.write_terms(out)
+        self.write_terms(out)?;
+        self.table.columns.iter().try_for_each(|values| write_column(out, &self.column(|item| values[item.place as usize])))
+    }
+
+    /// Finishes into memory.
+    pub fn into_index(self) -> Index {
+        let mut bytes = Vec::new();
+        self.finish(&mut bytes).expect("writing to memory succeeds");
+        Index::open(Arc::new(Aligned(bytemuck::pod_collect_to_vec(&bytes)))).expect("a fresh index is sound")
     }
 
     fn column<T>(&self, field: impl Fn(&Pending) -> T) -> Vec<T> {
@@ -155,7 +178,7 @@ impl Index {
     /// An index in memory over unit vectors, keyed by their positions. `terms` may be empty.
     pub fn of(vectors: &Array2<f32>, terms: &[Vec<Term>]) -> Self {
         let items = vectors.nrows();
-        let mut builder = Builder::fit(vectors.select(Axis(0), &Builder::sample(items)).view(), items);
+        let mut builder = Builder::fit(vectors.select(Axis(0), &Builder::sample(items)).view(), items, items as u64);
         let entry = |at: usize| Entry {
             key: at as Key,
             place: at as u64,
@@ -163,9 +186,7 @@ impl Index {
             terms: terms.get(at).map_or(&[], Vec::as_slice),
         };
         builder.add(&(0..items).map(entry).collect::<Vec<_>>());
-        let mut bytes = Vec::new();
-        builder.finish(&mut bytes).expect("writing to memory succeeds");
-        Self::open(Arc::new(Aligned(bytemuck::pod_collect_to_vec(&bytes)))).expect("a fresh index is sound")
+        builder.into_index()
     }
 }
 

@@ -6,9 +6,12 @@ mod file;
 mod projection;
 mod search;
 pub(crate) mod smoothing;
+pub mod table;
+mod tokens;
 
 pub use build::{Builder, Entry};
 pub use file::Bytes;
+pub use tokens::Vocabulary;
 
 use crate::lexical::{self, Term};
 use crate::{Error, Key, Row};
@@ -29,10 +32,18 @@ pub(crate) type Reduced = [f32; DIMENSIONS];
 pub(crate) type Code = [i8; DIMENSIONS];
 pub type Leading = [f32; LEADING];
 
+/// The items that the projection and the cells were fitted for.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Fit {
+    items: usize,
+    last_place: u64,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Head {
     projection: Projection,
-    fitted_on: usize,
+    fit: Fit,
+    fields: Vec<table::Field>,
 }
 
 pub struct Index {
@@ -52,6 +63,7 @@ pub struct Index {
     terms: Column<Term>,
     /// Pairs of a term's number and how many texts have it, in order.
     frequencies: Column<[u32; 2]>,
+    pub table: table::Table,
     centre_codes: Vec<Code>,
     centre_energies: Vec<f32>,
 }
@@ -66,7 +78,6 @@ impl Index {
         Ok(Self {
             centre_codes: centres.iter().map(|centre| head.projection.encode(centre)).collect(),
             centre_energies: centres.iter().map(|centre| crate::simd::dot(centre, centre)).collect(),
-            head,
             centres,
             cell_starts: file.column()?,
             landmarks: file.column()?,
@@ -80,6 +91,11 @@ impl Index {
             term_starts: file.column()?,
             terms: file.column()?,
             frequencies: file.column()?,
+            table: table::Table {
+                columns: head.fields.iter().map(|_| file.column()).collect::<Result<_, _>>()?,
+                fields: head.fields.clone(),
+            },
+            head,
         })
     }
 
@@ -89,6 +105,10 @@ impl Index {
 
     pub fn is_empty(&self) -> bool {
         self.keys.is_empty()
+    }
+
+    pub fn is_table(&self) -> bool {
+        !self.table.fields.is_empty()
     }
 
     /// The length of the encoder's vectors.

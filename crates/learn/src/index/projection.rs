@@ -1,6 +1,6 @@
 //! PCA, from the encoder's vectors to a byte a component.
 
-use super::{Code, DIMENSIONS, Reduced};
+use super::{Code, DIMENSIONS, LEADING, Leading, Reduced};
 use crate::linalg::eigen;
 use crate::simd::{add_scaled, dot, normalise};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
@@ -16,6 +16,8 @@ pub(crate) struct Projection {
     pub steps: Vec<f32>,
     /// Lifts the minor components part of the way to equal variance.
     emphasis: Vec<f32>,
+    /// A constant that takes the place of the last leading component.
+    lift: f32,
 }
 
 impl Projection {
@@ -29,10 +31,21 @@ impl Projection {
         axes.slice_mut(s![.., ..rank]).assign(&vectors.slice(s![.., ..rank]));
         variances.truncate(rank);
         let reach = centred.dot(&axes).fold_axis(Axis(0), f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
-        let mut emphasis: Vec<_> = variances.iter().map(|variance| variance.powf(-crate::t!("WHITEN", 0.25))).collect();
+        let mut emphasis: Vec<_> = variances.iter().map(|variance| variance.powf(-crate::t!("WHITEN", 0.2))).collect();
         emphasis.resize(DIMENSIONS, 0.0);
         let steps = reach.iter().map(|reach| reach / 120.0).collect();
-        Self { mean: mean.to_vec(), axes: axes.into_raw_vec_and_offset().0, variances, steps, emphasis }
+        Self { mean: mean.to_vec(), axes: axes.into_raw_vec_and_offset().0, variances, steps, emphasis, lift: 0.0 }
+    }
+
+    /// For vectors whose length matters: lifted onto a sphere, their cosines follow their distances.
+    pub fn keep_lengths(&mut self) {
+        self.lift = 1.5 * self.variances.iter().zip(&self.emphasis).map(|(v, e)| v * e * e).sum::<f32>().sqrt();
+    }
+
+    /// The direction of the leading components.
+    pub fn coarsen(&self, reduced: &Reduced) -> Leading {
+        let lifted = if self.lift > 0.0 { &self.emphasise(reduced) } else { reduced };
+        std::array::from_fn(|i| lifted[i])
     }
 
     fn axes(&self) -> &[Reduced] {
@@ -65,6 +78,9 @@ impl Projection {
     pub fn emphasise(&self, reduced: &Reduced) -> Reduced {
         let emphasis = &self.emphasis[..DIMENSIONS];
         let mut direction = std::array::from_fn(|i| reduced[i] * emphasis[i]);
+        if self.lift > 0.0 {
+            direction[LEADING - 1] = self.lift;
+        }
         normalise(&mut direction);
         direction
     }

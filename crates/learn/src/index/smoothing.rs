@@ -23,7 +23,7 @@ pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
         }
     }
     let mut smoothed = landmarks.to_vec();
-    for _ in 0..crate::t!("ROUNDS", 10.0) as usize {
+    for _ in 0..crate::t!("ROUNDS", 20.0) as usize {
         let step = |(own, edges): (&Reduced, &Vec<(usize, f32)>)| {
             blend(own, edges.iter().map(|&(to, weight)| (&smoothed[to], weight)))
         };
@@ -44,7 +44,7 @@ fn blend<'a>(own: &Reduced, neighbours: impl Iterator<Item = (&'a Reduced, f32)>
         add_scaled(&mut sum, weight, neighbour);
         total += weight;
     }
-    let keep = crate::t!("KEEP", 0.3);
+    let keep = crate::t!("KEEP", 0.15);
     std::array::from_fn(|i| keep * own[i] + (1.0 - keep) * (sum[i] / total))
 }
 

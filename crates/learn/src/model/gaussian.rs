@@ -55,7 +55,7 @@ pub(crate) struct Belief {
 }
 
 pub(crate) fn flip_rate() -> f64 {
-    f64::from(t!("FLIP", 0.02))
+    f64::from(t!("FLIP", 0.012))
 }
 
 pub(crate) fn probability(mean: f32, variance: f32) -> f32 {
@@ -63,9 +63,9 @@ pub(crate) fn probability(mean: f32, variance: f32) -> f32 {
 }
 
 impl GaussianProcess {
-    pub fn new(pool: Arc<Pool>, hint: Option<&Point>, examples: &[Point]) -> Self {
+    pub fn new(pool: Arc<Pool>, hint: Option<&Point>, examples: &[Point], reading: bool) -> Self {
         let fit = |kernel: Kernel| Fit { kernel, posterior: Posterior::new(kernel.prior_mean.into()) };
-        let fits = Kernel::all(pool.index.has_terms()).into_iter().map(fit).collect();
+        let fits = Kernel::all(pool.index.has_terms(), reading).into_iter().map(fit).collect();
         let mut model = Self { pool, active: Vec::new(), fits, summary: OnceLock::new() };
         hint.into_iter().for_each(|hint| model.push(None, hint.clone(), true, |_| HINT_FLIP));
         examples.iter().for_each(|example| model.push(None, example.clone(), true, |flip| flip));
@@ -122,7 +122,7 @@ impl GaussianProcess {
                 weights.iter_mut().zip(kernel.variances).for_each(|(sum, v)| add_scaled(sum, share * v, &own));
                 prior_mean += share * (kernel.prior_mean + kernel.level * own.iter().sum::<f32>());
             }
-            Summary { leader, prior_mean: prior_mean + t!("BIAS", 0.0) * self.fits[leader].kernel.variance().sqrt() / (self.active.len() as f32 + 1.0).powf(t!("BIASP", 0.5)), weights, reduction: OnceLock::new() }
+            Summary { leader, prior_mean: prior_mean + t!("BIAS", 0.2) * self.fits[leader].kernel.variance().sqrt() / (self.active.len() as f32 + 1.0).powf(t!("BIASP", 0.5)), weights, reduction: OnceLock::new() }
         })
     }
 
@@ -141,6 +141,11 @@ impl GaussianProcess {
             }
         }
         means
+    }
+
+    /// The share of the leading kernel's variance that follows topics, as opposed to cutting across them.
+    pub fn topicality(&self) -> f32 {
+        self.fits.iter().zip(self.shares()).filter(|(fit, _)| fit.kernel.variances[2] <= 2.0 * fit.kernel.variances[0]).map(|(_, share)| share).sum()
     }
 
     /// The belief about `points`, with the covariances of the first `joint` of them.

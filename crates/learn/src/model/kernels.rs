@@ -11,8 +11,8 @@ pub(super) fn column(view: View, points: &Points, query: &Point) -> Vec<f32> {
     let mut values = points.cosines(view, query);
     match view {
         View::Smooth => sharpen(&mut values, t!("SS", 2.0)),
-        View::Fine => sharpen(&mut values, t!("SF", 1.0)),
-        View::Coarse => sharpen(&mut values, t!("SC", 1.0)),
+        View::Fine => sharpen(&mut values, t!("SF", 0.7)),
+        View::Coarse => sharpen(&mut values, t!("SC", 0.6)),
         View::Lexical => {}
     }
     values
@@ -33,16 +33,26 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    pub fn all(lexical: bool) -> Vec<Self> {
-        let k = |variances: [f32; 4], z: f32, log_prior| Self { variances, prior_mean: -z * variances.iter().sum::<f32>().sqrt(), log_prior, level: variances.iter().sum::<f32>() * if variances[0] < 1.0 && variances[3] > 0.0 { t!("DL", 0.3) } else { t!("LEVEL", 0.0) }, flip: if variances[0] < 1.0 && variances[3] > 0.0 { t!("DF", 0.0005) } else { t!("FLIP", 0.02) }.into() };
+    /// `depth` is how many standard deviations the prior mean lies below zero.
+    fn new(variances: [f32; 4], depth: f32, level: f32, flip: f32, log_prior: f32) -> Self {
+        let total: f32 = variances.iter().sum();
+        Self { variances, prior_mean: -depth * total.sqrt(), level: level * total, flip: flip.into(), log_prior }
+    }
+
+    pub fn all(lexical: bool, reading: bool) -> Vec<Self> {
+        if lexical && reading {
+            let k = |fine, words, prior| Self::new([t!("R0", 0.0) * fine, fine, 0.0, words], t!("RZ", 1.2), 0.3, 0.0005, prior);
+            return vec![k(t!("R1", 0.08), t!("R3", 3.0), 0.0), k(t!("R4", 1.0), t!("R5", 3.0), t!("RP", -4.0)), k(t!("R6", 20.0), t!("R7", 3.0), t!("RQ", -8.0))];
+        }
+        let flip = if reading { 0.0005 } else { t!("FLIP", 0.012) };
         let mut all = vec![
-            k([t!("A0", 25.0), t!("A1", 3.0), t!("A2", 0.0), 0.0], t!("AZ", 1.0), 0.0),
-            k([t!("B0", 25.0), t!("B1", 50.0), t!("B2", 10.0), 0.0], t!("BZ", 1.0), t!("BP", -1.0)),
-            k([t!("C0", 2.0), t!("C1", 5.0), t!("C2", 80.0), 0.0], t!("CZ", 1.0), t!("CP", -2.0)),
+            Self::new([t!("A0", 40.0), t!("A1", 5.0), 0.0, 0.0], t!("AZ", 1.3), t!("AL", 0.0), flip, 0.0),
+            Self::new([t!("B0", 35.0), t!("B1", 70.0), t!("B2", 10.0), 0.0], t!("BZ", 1.0), t!("BL", 0.0), flip, t!("BP", -1.0)),
+            Self::new([t!("C0", 2.0), t!("C1", 5.0), t!("C2", 200.0), 0.0], t!("CZ", 1.0), t!("CL", 0.0), flip * t!("CF", 1.0), t!("CP", -2.0)),
         ];
         if lexical {
-            all.push(k([t!("D0", 0.3), t!("D1", 0.5), t!("D2", 0.0), t!("D3", 8.0)], t!("DZ", 1.0), t!("DP", -2.0)));
-            all.push(k([t!("E0", 20.0), t!("E1", 20.0), t!("E2", 0.0), t!("E3", 30.0)], t!("EZ", 1.0), t!("EP", -1.0)));
+            all.push(Self::new([t!("E0", 15.0), t!("E1", 30.0), 0.0, t!("E3", 60.0)], t!("EZ", 1.0), 0.0, flip, t!("EP", -1.0)));
+            all.push(Self::new([0.0, t!("D1", 3.0), 0.0, t!("D3", 100.0)], t!("DZ", 0.3), 0.02, flip, t!("DP", -3.0)));
         }
         all
     }

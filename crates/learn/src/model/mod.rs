@@ -9,6 +9,7 @@ mod trees;
 
 use crate::answers::Answers;
 use crate::points::{Outsider, Points};
+use crate::tabular::Factorized;
 use crate::{Pool, Row, Settings};
 use gaussian::GaussianProcess;
 use refitted::Refitted;
@@ -22,6 +23,8 @@ pub enum Learner {
     GaussianProcess,
     BoostedTrees,
     NaiveBayes,
+    VersionSpace,
+    Rules,
 }
 
 /// What to predict for.
@@ -64,6 +67,11 @@ pub(crate) trait Model: Send + Sync {
         None
     }
 
+    /// For strategies that can bisect a set of hypotheses.
+    fn as_factorized(&self) -> Option<&Factorized> {
+        None
+    }
+
     /// Roughly the memory held.
     fn bytes(&self) -> usize;
 }
@@ -73,10 +81,11 @@ pub(crate) fn new(pool: Arc<Pool>, settings: &Settings) -> Box<dyn Model> {
     match settings.learner {
         Learner::BoostedTrees => Box::new(Refitted::<trees::BoostedTrees>::new(pool, *seed, examples)),
         Learner::NaiveBayes => Box::new(Refitted::<bayes::NaiveBayes>::new(pool, *seed, examples)),
+        Learner::VersionSpace | Learner::Rules => Box::new(Factorized::new(pool.index.clone(), settings)),
         Learner::GaussianProcess => {
             let hint = hint.as_ref().map(|hint| pool.place(hint));
             let examples: Vec<_> = examples.iter().map(|example| pool.place(example)).collect();
-            Box::new(GaussianProcess::new(pool, hint.as_ref(), &examples))
+            Box::new(GaussianProcess::new(pool, hint.as_ref(), &examples, settings.strategy == crate::Strategy::MostRelevant))
         }
     }
 }

@@ -1,0 +1,216 @@
+//! A posterior over rules, each a union of conjunctions, kept as particles.
+//!
+//! An answer reweights the particles, and Metropolis steps then spread them again. Any answer may be a slip,
+//! so contradictions never leave it empty. The columns that the rules use are the learned factorization.
+
+use super::condition::{Formula, narrow};
+use super::proposals::{Anchor, Drawn, Prior};
+use super::{Block, Judge};
+use crate::{Index, Random, Row, random, t};
+use rand::Rng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use std::sync::Arc;
+
+const PARTICLES: usize = 64;
+/// How many particles a rough pass consults.
+const SCOUTS: usize = 8;
+const MOST_CLAUSES: usize = 4;
+/// Past this many answers, one that every particle foresaw changes nothing.
+const SETTLED: usize = 100;
+
+/// A conjunction around one of the answered rows.
+#[derive(Clone)]
+struct Clause {
+    anchor: usize,
+    conditions: Vec<Drawn>,
+}
+
+#[derive(Clone, Default)]
+struct Particle {
+    clauses: Vec<Clause>,
+}
+
+impl Particle {
+    /// `scratch` and `passes` are as long as the block.
+    fn evaluate(&self, block: &Block, scratch: &mut [bool], passes: &mut [bool]) {
+        passes.fill(false);
+        for clause in &self.clauses {
+            scratch.fill(true);
+            clause.conditions.iter().for_each(|drawn| narrow(&drawn.condition, block, scratch));
+            passes.iter_mut().zip(&*scratch).for_each(|(any, one)| *any |= one);
+        }
+    }
+}
+
+pub(super) struct Rules {
+    index: Arc<Index>,
+    prior: Prior,
+    seed: u64,
+    updates: u64,
+    /// Every row that has had an answer; a withdrawn one stays, as it may be an anchor.
+    rows: Vec<Row>,
+    answers: Vec<Option<bool>>,
+    particles: Vec<Particle>,
+}
+
+fn slip_cost() -> f64 {
+    t!("SLIP", 4.0).into()
+}
+
+impl Rules {
+    pub fn new(index: Arc<Index>, chosen: &[usize], seed: u64) -> Self {
+        let prior = Prior::new(&super::fields(&index), chosen);
+        Self { index, prior, seed, updates: 0, rows: Vec::new(), answers: Vec::new(), particles: vec![Particle::default(); PARTICLES] }
+    }
+
+    fn votes(&self, block: &Block, particles: impl Iterator<Item = usize>) -> Vec<f32> {
+        let (mut scratch, mut passes, mut votes) = (vec![false; block.len()], vec![false; block.len()], vec![0u8; block.len()]);
+        let mut voters = 0.0;
+        for particle in particles {
+            self.particles[particle].evaluate(block, &mut scratch, &mut passes);
+            votes.iter_mut().zip(&passes).for_each(|(votes, &passes)| *votes += u8::from(passes));
+            voters += 1.0;
+        }
+        votes.into_iter().map(|votes| f32::from(votes) / voters).collect()
+    }
+
+    /// Systematic resampling, which keeps the copies of a particle next to each other.
+    fn resample(&mut self, weights: &[f64], random: &mut Random) {
+        let stride = weights.iter().sum::<f64>() / PARTICLES as f64;
+        let (mut due, mut drawn) = (random.r#gen::<f64>() * stride, Vec::new());
+        for (particle, weight) in self.particles.iter().zip(weights) {
+            due -= weight;
+            while due < 0.0 {
+                drawn.push(particle.clone());
+                due += stride;
+            }
+        }
+        drawn.resize(PARTICLES, self.particles[0].clone());
+        self.particles = drawn;
+    }
+}
+
+impl Judge for Rules {
+    fn observe(&mut self, row: Row, passes: Option<bool>) {
+        let at = self.rows.iter().position(|&other| other == row).unwrap_or(self.rows.len());
+        if at == self.rows.len() {
+            self.rows.push(row);
+            self.answers.push(None);
+        }
+        let before = std::mem::replace(&mut self.answers[at], passes);
+        let (index, rows) = (self.index.clone(), [row]);
+        let block = Block::of(&index, &rows);
+        let errors = |particle| {
+            let says = Some(self.votes(&block, [particle].into_iter())[0] == 0.0);
+            f64::from(says == passes) - f64::from(says == before)
+        };
+        let weights: Vec<_> = (0..PARTICLES).map(|particle| libm::exp(-slip_cost() * errors(particle))).collect();
+        if self.rows.len() > SETTLED && weights.iter().all(|&weight| weight == 1.0) {
+            return;
+        }
+        self.updates += 1;
+        self.resample(&weights, &mut random(self.seed, self.updates << 8));
+        let Self { prior, seed, updates, rows, answers, particles, .. } = self;
+        let steps = (t!("STEPS", 30.0) as f64 * prior.expected_conditions()) as usize;
+        particles.par_chunks_mut(PARTICLES / 4).zip(1..5u32).for_each(|(particles, stream)| {
+            let (block, random) = (Block::of(&index, rows), random(*seed, *updates << 8 | u64::from(stream)));
+            let (scratch, passes) = (vec![false; rows.len()], vec![false; rows.len()]);
+            let mut chain = Chain { prior, block: &block, answers, random, scratch, passes };
+            particles.iter_mut().for_each(|particle| chain.run(particle, steps));
+        });
+    }
+
+    fn probabilities(&self, block: &Block, rough: bool) -> Vec<f32> {
+        if self.answers.contains(&Some(true)) {
+            return self.votes(block, (0..PARTICLES).step_by(if rough { PARTICLES / SCOUTS } else { 1 }));
+        }
+        // With no row known to pass, the likeliest are those furthest from the ones that failed.
+        let failed = Block::of(&self.index, &self.rows);
+        self.prior.remoteness(block, &failed).into_iter().map(|distance| (0.45 * distance / (1.0 + distance)) as f32).collect()
+    }
+
+    fn formulas(&self) -> Vec<Formula> {
+        let clause = |clause: &Clause| Formula::All(clause.conditions.iter().map(|drawn| Formula::Test(drawn.condition.clone())).collect());
+        self.particles.iter().map(|particle| Formula::Any(particle.clauses.iter().map(clause).collect())).collect()
+    }
+
+    fn doubts(&self) -> Vec<(Row, f32)> {
+        let votes = self.votes(&Block::of(&self.index, &self.rows), 0..PARTICLES);
+        let doubt = |((&row, answer), vote): ((&Row, &Option<bool>), f32)| Some((row, if (*answer)? { 1.0 - vote } else { vote }));
+        self.rows.iter().zip(&self.answers).zip(votes).filter_map(doubt).collect()
+    }
+}
+
+struct Chain<'a> {
+    prior: &'a Prior,
+    block: &'a Block<'a>,
+    answers: &'a [Option<bool>],
+    random: Random,
+    scratch: Vec<bool>,
+    passes: Vec<bool>,
+}
+
+impl Chain<'_> {
+    fn errors(&mut self, particle: &Particle) -> f64 {
+        particle.evaluate(self.block, &mut self.scratch, &mut self.passes);
+        self.answers.iter().zip(&self.passes).filter(|(answer, passes)| **answer == Some(!**passes)).count() as f64
+    }
+
+    /// A particle that contradicts an answer gets longer to mend itself.
+    fn run(&mut self, particle: &mut Particle, steps: usize) {
+        let (mut errors, mut proposal) = (self.errors(particle), Particle::default());
+        for step in 0..t!("MEND", 3.0) as usize * steps {
+            if step >= steps && errors == 0.0 {
+                return;
+            }
+            proposal.clauses.resize(particle.clauses.len(), Clause { anchor: 0, conditions: Vec::new() });
+            for (copy, clause) in proposal.clauses.iter_mut().zip(&particle.clauses) {
+                copy.anchor = clause.anchor;
+                copy.conditions.clone_from(&clause.conditions);
+            }
+            let Some(odds) = self.propose(&mut proposal.clauses) else { continue };
+            let proposed = self.errors(&proposal);
+            if self.random.r#gen::<f64>() < odds * libm::exp(slip_cost() * (errors - proposed)) {
+                std::mem::swap(particle, &mut proposal);
+                errors = proposed;
+            }
+        }
+    }
+
+    /// Changes a rule, and returns the prior odds of the change.
+    fn propose(&mut self, clauses: &mut Vec<Clause>) -> Option<f64> {
+        let Self { prior, block, random, .. } = self;
+        let (roll, at) = (random.r#gen::<f64>(), random.gen_range(0..clauses.len().max(1) as u32) as usize);
+        let another_clause = libm::exp(-f64::from(t!("CLAUSE", 5.0)));
+        if clauses.is_empty() || roll < 0.03 {
+            let passing: Vec<_> = (0..self.answers.len()).filter(|&at| self.answers[at] == Some(true)).collect();
+            let anchor = Anchor { block, at: *passing.choose(random).filter(|_| clauses.len() < MOST_CLAUSES)? };
+            // A second region is most often shaped like the first.
+            let like = clauses.get(at).into_iter().flat_map(|clause| &clause.conditions);
+            let conditions = like.filter_map(|drawn| prior.moved(drawn, anchor)).collect();
+            clauses.push(Clause { anchor: anchor.at, conditions });
+            return Some(if clauses.len() == 1 { 1e9 } else { another_clause });
+        } else if roll < 0.06 {
+            let withdrawn = self.answers[clauses.swap_remove(at).anchor] != Some(true);
+            return (withdrawn || !clauses.is_empty()).then_some(if withdrawn { 1e9 } else { 1.0 / another_clause });
+        }
+        let Clause { anchor, conditions } = &mut clauses[at];
+        let (anchor, count) = (Anchor { block, at: *anchor }, conditions.len());
+        let chosen = random.gen_range(0..count.max(1) as u32) as usize;
+        match roll {
+            ..0.26 => {
+                conditions.push(prior.draw(anchor, random)?);
+                return Some(prior.expected_conditions() / (count + 1) as f64);
+            }
+            _ if count == 0 => return None,
+            ..0.46 => {
+                conditions.swap_remove(chosen);
+                return Some(count as f64 / prior.expected_conditions());
+            }
+            ..0.60 => conditions[chosen] = prior.draw(anchor, random)?,
+            _ => conditions[chosen] = prior.nudge(&conditions[chosen], anchor, random)?,
+        }
+        Some(1.0)
+    }
+}

@@ -1,0 +1,88 @@
+//! What both services need in order to speak the contract: errors as statuses, paging, items and access.
+
+mod error;
+mod page;
+
+pub use error::{Error, Result, invalid};
+pub use page::{Page, bounded};
+
+use exnav_proto as proto;
+use exnav_store::Item;
+
+/// The largest request that a server reads.
+pub const MESSAGE_BYTES: usize = 64 << 20;
+/// How many texts or images one call may embed.
+pub const EMBED_BATCH: usize = 256;
+/// Where a text stops in a list.
+const PREVIEW_CHARACTERS: usize = 4000;
+
+/// The corpora that the caller's token is limited to, which lists honour. Absent from a request means all.
+#[derive(Clone, Debug)]
+pub struct Visible(pub Vec<String>);
+
+impl Visible {
+    pub fn to<T>(request: &tonic::Request<T>) -> impl Fn(&str) -> bool + use<T> {
+        let limit = request.extensions().get::<Self>().cloned();
+        move |corpus| limit.as_ref().is_none_or(|limit| limit.0.iter().any(|visible| visible == corpus))
+    }
+}
+
+pub fn whole_item(item: Item) -> proto::Item {
+    proto::Item { item_id: item.id, text: item.text, metadata: item.metadata, text_truncated: false }
+}
+
+pub fn listed_item(item: Item) -> proto::Item {
+    let mut item = whole_item(item);
+    if let Some((end, _)) = item.text.char_indices().nth(PREVIEW_CHARACTERS) {
+        item.text.truncate(end);
+        item.text_truncated = true;
+    }
+    item
+}
+
+/// Checks a field that names something.
+pub fn required<'a>(field: &str, value: &'a str) -> Result<&'a str> {
+    if value.is_empty() { Err(invalid(field, "is required")) } else { short(field, value, 4096) }
+}
+
+/// Checks a field that is stored as text.
+pub fn short<'a>(field: &str, value: &'a str, bytes: usize) -> Result<&'a str> {
+    match value.len() {
+        length if length > bytes => Err(invalid(field, format!("has {length} bytes, and at most {bytes} are allowed"))),
+        _ if value.contains('\0') => Err(invalid(field, "holds a NUL character")),
+        _ => Ok(value),
+    }
+}
+
+/// Reads an enum field.
+pub fn known<E: TryFrom<i32>>(field: &str, value: i32) -> Result<E> {
+    E::try_from(value).map_err(|_| invalid(field, format!("{value} is not one of its values")))
+}
+
+/// Runs computation off the async threads.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.to_string()))
+}
+
+/// Implements a generated service trait by handlers of the same names, which return this crate's errors.
+///
+/// `plain` handlers take the message; `raw` ones take the whole request, for its stream or its caller.
+#[macro_export]
+macro_rules! serve {
+    (
+        impl $service:ident for $server:ty { $($stream:item)* }
+        plain { $($plain:ident($request:ty) -> $response:ty;)* }
+        raw { $($raw:ident($raw_request:ty) -> $raw_response:ty;)* }
+    ) => {
+        #[tonic::async_trait]
+        impl $service for $server {
+            $($stream)*
+            $(async fn $plain(&self, request: tonic::Request<$request>) -> Result<tonic::Response<$response>, tonic::Status> {
+                Ok(tonic::Response::new(<$server>::$plain(self, request.into_inner()).await?))
+            })*
+            $(async fn $raw(&self, request: tonic::Request<$raw_request>) -> Result<tonic::Response<$raw_response>, tonic::Status> {
+                Ok(tonic::Response::new(<$server>::$raw(self, request).await?))
+            })*
+        }
+    };
+}

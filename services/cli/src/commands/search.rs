@@ -1,0 +1,102 @@
+use crate::client::{Client, Connection, read};
+use crate::options::Setup;
+use crate::output;
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use exnav_proto::*;
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(Args)]
+#[group(id = "query", multiple = false)]
+struct By {
+    /// An item of the corpus
+    #[arg(long, value_name = "ID")]
+    item: Option<String>,
+    /// A text
+    #[arg(long)]
+    text: Option<String>,
+    /// An image file
+    #[arg(long, value_name = "FILE")]
+    image: Option<PathBuf>,
+}
+
+impl By {
+    fn query(self) -> Result<Option<Query>> {
+        let image = self.image.as_deref().map(read).transpose()?.map(content::Content::Image);
+        let content = self.text.map(content::Content::Text).or(image).map(|content| query::Query::Content(Content { content: Some(content) }));
+        Ok(self.item.map(query::Query::ItemId).or(content).map(|query| Query { query: Some(query) }))
+    }
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// The corpus to search
+    #[arg(long, value_name = "NAME", requires = "query")]
+    corpus: String,
+    #[command(flatten)]
+    by: By,
+    /// How many matches, up to 1,000
+    #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: u32,
+    /// Only items with this metadata; may be repeated
+    #[arg(long, value_name = "COLUMN=VALUE")]
+    filter: Vec<String>,
+    /// Print an array of `item_id` and `score`
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Search {
+    pub async fn run(self, setup: Setup) -> Result<()> {
+        let pair = |text: &String| text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("--filter takes COLUMN=VALUE");
+        let filter = Some(Filter { metadata: self.filter.iter().map(pair).collect::<Result<_>>()?, ..Default::default() });
+        let request = SearchSimilarRequest { corpus_id: self.corpus, query: self.by.query()?, limit: self.limit, filter };
+        let matches = Client::new(&setup, &self.connection).await?.explorer.search_similar(request).await?.into_inner().matches;
+        let item = |found: &Match| found.item.clone().unwrap_or_default();
+        if self.json {
+            return output::line(json!(matches.iter().map(|found| json!({ "item_id": item(found).item_id, "score": found.score })).collect::<Vec<_>>()));
+        }
+        output::list(false, &matches, ["ID", "SCORE", "ITEM"], |found| [item(found).item_id, format!("{:.3}", found.score), output::gist(&item(found))])
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Method {
+    Kmeans,
+    Projections,
+}
+
+#[derive(Args)]
+pub struct Tokens {
+    /// The corpus to export or, with a query, whose vocabulary to use
+    #[arg(long, value_name = "NAME")]
+    corpus: String,
+    /// Random k-means, or random projections
+    #[arg(long, default_value = "kmeans")]
+    method: Method,
+    /// Tokens an item, up to 1,000
+    #[arg(long, default_value_t = 100, value_name = "N")]
+    count: u32,
+    #[command(flatten)]
+    by: By,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Tokens {
+    pub async fn run(self, setup: Setup) -> Result<()> {
+        let method = match self.method {
+            Method::Kmeans => TokenMethod::RandomKmeans,
+            Method::Projections => TokenMethod::RandomProjections,
+        };
+        let request = ExportTokensRequest { corpus_id: self.corpus, method: method.into(), count: self.count, query: self.by.query()? };
+        let mut batches = Client::new(&setup, &self.connection).await?.explorer.export_tokens(request).await?.into_inner();
+        while let Some(ExportTokensResponse { items, vocabulary }) = batches.message().await? {
+            items.iter().try_for_each(|item| output::line(json!({ "item_id": item.item_id, "tokens": item.tokens, "vocabulary": vocabulary })))?;
+        }
+        Ok(())
+    }
+}

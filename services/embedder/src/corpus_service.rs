@@ -1,0 +1,214 @@
+//! `CorpusService`.
+
+use crate::Ingester;
+use crate::item::{Content, Entry, RawItem, failure};
+use crate::sources::Options;
+use exnav_proto::corpus_service_server::CorpusService;
+use exnav_proto::*;
+use exnav_store::{self as store, Kind, Store, segment};
+use exnav_wire::{Error, Page, Result, Visible, invalid, known, required, whole_item};
+use futures::stream::{self, BoxStream, StreamExt};
+use std::time::Duration;
+use tonic::{Request, Status, Streaming};
+
+/// A job is looked at this often at first, and ever less often up to the second figure.
+const WATCH_INTERVAL: (Duration, Duration) = (Duration::from_millis(5), Duration::from_millis(100));
+
+pub struct Corpora(pub Ingester);
+
+type Jobs = BoxStream<'static, Result<WatchJobResponse, Status>>;
+
+exnav_wire::serve! {
+    impl CorpusService for Corpora { type WatchJobStream = Jobs; }
+    plain {
+        create_corpus(CreateCorpusRequest) -> CreateCorpusResponse;
+        get_corpus(GetCorpusRequest) -> GetCorpusResponse;
+        delete_corpus(DeleteCorpusRequest) -> DeleteCorpusResponse;
+        ingest_path(IngestPathRequest) -> IngestPathResponse;
+        delete_items(DeleteItemsRequest) -> DeleteItemsResponse;
+        get_job(GetJobRequest) -> GetJobResponse;
+        list_jobs(ListJobsRequest) -> ListJobsResponse;
+        watch_job(WatchJobRequest) -> Jobs;
+        cancel_job(CancelJobRequest) -> CancelJobResponse;
+        list_failures(ListFailuresRequest) -> ListFailuresResponse;
+        get_item(GetItemRequest) -> GetItemResponse;
+        get_thumbnail(GetThumbnailRequest) -> GetThumbnailResponse;
+    }
+    raw {
+        list_corpora(ListCorporaRequest) -> ListCorporaResponse;
+        ingest_items(Streaming<IngestItemsRequest>) -> IngestItemsResponse;
+    }
+}
+
+impl Corpora {
+    fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    async fn corpus(&self, id: &str) -> Result<store::Corpus> {
+        Ok(self.store().corpus(required("corpus_id", id)?).await?)
+    }
+
+    async fn job(&self, id: &str) -> Result<store::Job> {
+        Ok(self.store().job(required("job_id", id)?).await?)
+    }
+
+    async fn item(&self, corpus: &store::Corpus, id: &str) -> Result<store::Item> {
+        let keys = self.store().look_up(corpus.number, &[required("item_id", id)?]).await?;
+        let items = self.store().items(corpus.number, &keys.into_values().map(|(key, _)| key).collect::<Vec<_>>()).await?;
+        Ok(items.into_iter().flatten().next().ok_or_else(|| store::Error::NotFound { what: "item", id: id.into() })?)
+    }
+
+    async fn create_corpus(&self, request: CreateCorpusRequest) -> Result<CreateCorpusResponse> {
+        let kind = match kind("kind", request.kind)? {
+            None => return Err(invalid("kind", "is required")),
+            Some(Kind::Graph) => return Err(invalid("kind", "a graph is made by IngestPath, from its whole edge list")),
+            Some(kind) => kind,
+        };
+        Ok(CreateCorpusResponse { corpus: Some(corpus(self.0.create(&request.corpus_id, kind).await?)) })
+    }
+
+    async fn get_corpus(&self, request: GetCorpusRequest) -> Result<GetCorpusResponse> {
+        Ok(GetCorpusResponse { corpus: Some(corpus(self.corpus(&request.corpus_id).await?)) })
+    }
+
+    async fn list_corpora(&self, request: Request<ListCorporaRequest>) -> Result<ListCorporaResponse> {
+        let (visible, request) = (Visible::to(&request), request.into_inner());
+        let page = Page::<String>::new(request.page_size, &request.page_token)?;
+        let mut corpora = self.store().corpora().await?;
+        corpora.retain(|corpus| visible(&corpus.id) && Some(&corpus.id) > page.after.as_ref());
+        let next_page_token = page.cut(&mut corpora, |corpus| corpus.id.clone());
+        Ok(ListCorporaResponse { corpora: corpora.into_iter().map(corpus).collect(), next_page_token })
+    }
+
+    async fn delete_corpus(&self, request: DeleteCorpusRequest) -> Result<DeleteCorpusResponse> {
+        self.store().delete_corpus(required("corpus_id", &request.corpus_id)?).await?;
+        Ok(DeleteCorpusResponse {})
+    }
+
+    async fn ingest_items(&self, request: Request<Streaming<IngestItemsRequest>>) -> Result<IngestItemsResponse> {
+        let mut rest = request.into_inner();
+        let first = rest.message().await?.unwrap_or_default();
+        let corpus = self.corpus(&first.corpus_id).await?;
+        if corpus.profile.kind == Kind::Graph {
+            return Err(Error::Precondition("a graph is embedded as a whole; ingest its edge list again".into()));
+        }
+        let id = corpus.id.clone();
+        let batches = stream::iter([Ok(first)]).chain(rest).map(move |message| match message? {
+            message if message.corpus_id.is_empty() || message.corpus_id == id => Ok(message.items.into_iter().map(entry).collect()),
+            _ => Err(invalid("corpus_id", "differs from that of the first message")),
+        });
+        // In a task of its own, so that a caller who goes away fails the job rather than leaving it open.
+        let ingester = self.0.clone();
+        let staged = tokio::spawn(async move { ingester.stream(corpus, batches).await });
+        Ok(IngestItemsResponse { job: Some(job(staged.await.map_err(store::Error::from)??)) })
+    }
+
+    async fn ingest_path(&self, request: IngestPathRequest) -> Result<IngestPathResponse> {
+        let given = request.options.unwrap_or_default();
+        let options = Options { kind: kind("options.kind", given.kind)?, ..Options::from_proto(given)? };
+        let (started, summary) = self.0.path(&request.corpus_id, required("path", &request.path)?, options).await?;
+        Ok(IngestPathResponse { job: Some(job(started)), summary })
+    }
+
+    async fn delete_items(&self, request: DeleteItemsRequest) -> Result<DeleteItemsResponse> {
+        let ids: Vec<_> = request.item_ids.iter().map(String::as_str).collect();
+        Ok(DeleteItemsResponse { job: Some(job(self.0.delete(&self.corpus(&request.corpus_id).await?, &ids).await?)) })
+    }
+
+    async fn get_job(&self, request: GetJobRequest) -> Result<GetJobResponse> {
+        Ok(GetJobResponse { job: Some(job(self.job(&request.job_id).await?)) })
+    }
+
+    async fn list_jobs(&self, request: ListJobsRequest) -> Result<ListJobsResponse> {
+        let page = Page::<String>::new(request.page_size, &request.page_token)?;
+        let (corpus, before) = (self.corpus(&request.corpus_id).await?, page.after.as_deref().unwrap_or_default());
+        let mut jobs = self.store().jobs(corpus.number, before, page.size + 1).await?;
+        let next_page_token = page.cut(&mut jobs, |job| job.id.clone());
+        Ok(ListJobsResponse { jobs: jobs.into_iter().map(job).collect(), next_page_token })
+    }
+
+    async fn watch_job(&self, request: WatchJobRequest) -> Result<Jobs> {
+        let first = self.job(&request.job_id).await?;
+        let changes = stream::try_unfold((self.store().clone(), first.clone()), |(store, last)| async move {
+            let mut interval = WATCH_INTERVAL.0;
+            while !last.state.is_over() {
+                tokio::time::sleep(interval).await;
+                interval = (interval + WATCH_INTERVAL.0).min(WATCH_INTERVAL.1);
+                let now = store.job(&last.id).await?;
+                if now != last {
+                    return Ok::<_, Error>(Some((now.clone(), (store, now))));
+                }
+            }
+            Ok(None)
+        });
+        let respond = |state: Result<store::Job>| Ok(WatchJobResponse { job: Some(job(state?)) });
+        Ok(stream::iter([Ok(first)]).chain(changes).map(respond).boxed())
+    }
+
+    async fn cancel_job(&self, request: CancelJobRequest) -> Result<CancelJobResponse> {
+        self.store().stop_job(&self.job(&request.job_id).await?, None).await?;
+        Ok(CancelJobResponse { job: Some(job(self.job(&request.job_id).await?)) })
+    }
+
+    async fn list_failures(&self, request: ListFailuresRequest) -> Result<ListFailuresResponse> {
+        let page = Page::<u32>::new(request.page_size, &request.page_token)?;
+        let (job, skip) = (self.job(&request.job_id).await?, page.after.unwrap_or(0));
+        let mut failures = self.store().failures(&job.id, skip as usize, page.size + 1).await?;
+        let next_page_token = page.cut(&mut failures, |_| skip + page.size as u32);
+        let failures = failures.into_iter().map(|store::Failure { item_id, reason }| Failure { item_id, reason });
+        Ok(ListFailuresResponse { failures: failures.collect(), next_page_token })
+    }
+
+    async fn get_item(&self, request: GetItemRequest) -> Result<GetItemResponse> {
+        let item = self.item(&self.corpus(&request.corpus_id).await?, &request.item_id).await?;
+        Ok(GetItemResponse { item: Some(whole_item(item)) })
+    }
+
+    async fn get_thumbnail(&self, request: GetThumbnailRequest) -> Result<GetThumbnailResponse> {
+        let corpus = self.corpus(&request.corpus_id).await?;
+        if corpus.profile.kind != Kind::Images {
+            return Err(invalid("corpus_id", format!("only images have thumbnails, and this corpus is of kind {}", corpus.profile.kind)));
+        }
+        let (blob, slot) = self.store().locate(corpus.number, self.item(&corpus, &request.item_id).await?.place).await?;
+        Ok(GetThumbnailResponse { jpeg: segment::read(&self.store().blobs.cached(&blob).await?, slot).thumbnail.to_vec() })
+    }
+}
+
+const KINDS: [(Kind, CorpusKind); 5] = [
+    (Kind::Texts, CorpusKind::Texts),
+    (Kind::Images, CorpusKind::Images),
+    (Kind::Vectors, CorpusKind::Vectors),
+    (Kind::Graph, CorpusKind::Graph),
+    (Kind::Table, CorpusKind::Table),
+];
+
+fn kind(field: &str, value: i32) -> Result<Option<Kind>> {
+    let wanted: CorpusKind = known(field, value)?;
+    Ok(KINDS.into_iter().find(|(_, kind)| *kind == wanted).map(|(kind, _)| kind))
+}
+
+fn entry(item: NewItem) -> Entry {
+    let content = Content::from_proto(item.content).map_err(|reason| failure(&item.item_id, reason))?;
+    Ok(RawItem { id: item.item_id, content, metadata: item.metadata })
+}
+
+fn corpus(corpus: store::Corpus) -> Corpus {
+    let store::Profile { kind, model, width, columns, .. } = corpus.profile;
+    let kind = KINDS.into_iter().find(|(own, _)| *own == kind).map_or(0, |(_, kind)| kind.into());
+    Corpus { corpus_id: corpus.id, kind, model, size: corpus.size, columns, dimensions: width as u32, create_time_ms: corpus.created_at }
+}
+
+fn job(job: store::Job) -> Job {
+    let state = match job.state {
+        store::JobState::Reading => JobState::Reading,
+        store::JobState::Embedding => JobState::Embedding,
+        store::JobState::Indexing => JobState::Indexing,
+        store::JobState::Done => JobState::Done,
+        store::JobState::Failed => JobState::Failed,
+        store::JobState::Cancelled => JobState::Cancelled,
+    };
+    let store::Job { id: job_id, corpus_id, source, error, total, ingested, unchanged, failed, deleted, shortened, .. } = job;
+    let (state, create_time_ms) = (state.into(), job.created_at);
+    Job { job_id, corpus_id, state, error, source, total, ingested, unchanged, failed, deleted, shortened, create_time_ms }
+}

@@ -1,0 +1,102 @@
+//! A model's files: in a folder, or on the hub and then kept in the cache.
+
+use super::Problem;
+use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::StatusCode;
+use sha2::{Digest, Sha256};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub(super) struct Repository {
+    folder: PathBuf,
+    /// Where missing files come from.
+    url: Option<String>,
+}
+
+pub(super) fn sha256(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// Writes a file so that it appears whole or not at all.
+pub(super) fn write_atomically(path: &Path, content: &mut impl std::io::Read) -> Result<(), Problem> {
+    let mut write = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        std::fs::create_dir_all(folder)?;
+        let mut builder = tempfile::Builder::new();
+        // Readable by others, as a container's user is not the one who filled its cache.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
+        let mut file = builder.tempfile_in(folder)?;
+        std::io::copy(content, &mut file)?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    Ok(write().map_err(|error| format!("cannot save {}: {error}", path.display()))?)
+}
+
+impl Repository {
+    /// A folder's absolute path, or `owner/name` with an optional `@revision`.
+    pub fn named(cache: &Path, name: &str) -> Result<Self, Problem> {
+        if Path::new(name).is_absolute() {
+            return Ok(Self { folder: name.into(), url: None });
+        }
+        let (repository, revision) = name.split_once('@').unwrap_or((name, "main"));
+        Self::hub(cache, repository, revision)
+    }
+
+    pub fn hub(cache: &Path, repository: &str, revision: &str) -> Result<Self, Problem> {
+        let plain = |part: &str| part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+        if !repository.split_once('/').is_some_and(|(owner, name)| [owner, name, revision].into_iter().all(plain)) {
+            return Err("use minilm or minilm-fp32 for texts; resnet18, resnet18-fp32 or resnet50 for images; \
+                        a hub repository as owner/name[@revision]; or a folder"
+                .into());
+        }
+        let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
+        let url = format!("{}/{repository}/resolve/{revision}", hub.trim_end_matches('/'));
+        Ok(Self { folder: cache.join(repository).join(revision), url: Some(url) })
+    }
+
+    /// A file that must have the given SHA-256. A damaged copy is fetched again.
+    pub fn pinned(&self, file: &str, checksum: &str) -> Result<Vec<u8>, Problem> {
+        let path = self.folder.join(file);
+        let sound = || std::fs::read(&path).ok().filter(|bytes| sha256(bytes) == checksum);
+        if let Some(bytes) = sound() {
+            return Ok(bytes);
+        }
+        self.download(file)?;
+        Ok(sound().ok_or_else(|| format!("{} is missing from the hub, or its SHA-256 is not {checksum}", path.display()))?)
+    }
+
+    /// `None` if the model has no such file. That is remembered too, so a cached model works offline.
+    pub fn file(&self, file: &str) -> Result<Option<Vec<u8>>, Problem> {
+        let (path, absent) = (self.folder.join(file), self.folder.join(".absent").join(file));
+        if !path.exists() && !absent.exists() && self.url.is_some() && !self.download(file)? {
+            write_atomically(&absent, &mut std::io::empty())?;
+        }
+        Ok(path.exists().then(|| std::fs::read(path)).transpose()?)
+    }
+
+    /// Returns whether the hub has the file.
+    fn download(&self, file: &str) -> Result<bool, Problem> {
+        let url = format!("{}/{file}", self.url.as_deref().unwrap_or_default());
+        let client = reqwest::blocking::Client::builder().connect_timeout(Duration::from_secs(15));
+        let mut request = client.timeout(Duration::from_secs(300)).build()?.get(&url);
+        if let Ok(token) = std::env::var("HF_TOKEN") {
+            request = request.bearer_auth(token);
+        }
+        let response = match request.send().and_then(|response| response.error_for_status()) {
+            Ok(response) => response,
+            Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => return Ok(false),
+            Err(error) => {
+                let advice = "with no network, run `exnav fetch` elsewhere and name its folder with --model-dir";
+                return Err(format!("cannot download {url}: {}; {advice}", error.without_url()).into());
+            }
+        };
+        let style = ProgressStyle::with_template("Downloading {msg} {bar:30} {bytes}/{total_bytes}")?;
+        let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(file.to_owned());
+        tracing::info!(url, "downloading");
+        write_atomically(&self.folder.join(file), &mut bar.wrap_read(response))?;
+        bar.finish_and_clear();
+        Ok(true)
+    }
+}

@@ -1,0 +1,126 @@
+//! Builds a corpus's next index from its segments, one segment in memory at a time.
+
+use crate::encoders::Encoders;
+use crate::worker::timed;
+use exnav_learn::index::table::TableReader;
+use exnav_learn::index::{Builder, Entry};
+use exnav_learn::{Index, Key};
+use exnav_store::segment::{self, Record};
+use exnav_store::{Corpus, Error as StoreError, Kind, Publication, Segment, Store};
+use exnav_wire::{Result, blocking};
+use half::slice::HalfFloatSliceExt;
+use ndarray::Array2;
+use std::io::{BufWriter, Write};
+use std::sync::Arc;
+
+/// Items' places with their keys, in order.
+type Places = [(u64, Key)];
+
+pub async fn build(store: &Store, encoders: &Arc<Encoders>, corpus: Corpus) -> Result<Publication> {
+    // Only segments that were there before the items were listed are known to be listed in full.
+    let settled = store.segments(corpus.number).await?;
+    let places = timed("index.list", store.places(corpus.number)).await?;
+    let builder = match corpus.profile.kind {
+        _ if places.is_empty() => None,
+        Kind::Table => table(store, encoders, corpus.number).await?,
+        _ => Some(vectors(store, encoders, &corpus, &places).await?),
+    };
+    let mut publication = Publication { size: places.len(), changes: corpus.changes, ..Default::default() };
+    if let Some(builder) = builder {
+        let file = store.blobs.scratch_file()?;
+        let write = move || {
+            let mut out = BufWriter::new(&file);
+            builder.finish(&mut out).and_then(|()| out.flush())?;
+            drop(out);
+            Ok::<_, StoreError>(file)
+        };
+        let file = timed("index.finish", compute(encoders, write)).await??;
+        publication.index_blob = Some(timed("index.store", store.blobs.put_file("index", file)).await?);
+    }
+    let ends = store.segments(corpus.number).await?;
+    for (segment, live) in by_segment(&ends, &places) {
+        if live.len() < segment.records && settled.binary_search_by_key(&segment.first_place, |s| s.first_place).is_ok() {
+            publication.compacted.push((segment.clone(), compact(store, segment, live).await?));
+        }
+    }
+    Ok(publication)
+}
+
+async fn compute<T: Send + 'static>(encoders: &Arc<Encoders>, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let encoders = encoders.clone();
+    blocking(move || encoders.threads.install(work)).await
+}
+
+/// Each segment with those of `places` that are in it.
+fn by_segment<'a>(segments: &'a [Segment], places: &'a Places) -> Vec<(&'a Segment, &'a Places)> {
+    let start = |at: usize| segments.get(at).map_or(places.len(), |s| places.partition_point(|p| p.0 < s.first_place));
+    segments.iter().enumerate().map(|(at, segment)| (segment, &places[start(at)..start(at + 1)])).collect()
+}
+
+async fn vectors(store: &Store, encoders: &Arc<Encoders>, corpus: &Corpus, places: &Places) -> Result<Builder> {
+    let segments = store.segments(corpus.number).await?;
+    let mut builder = match extend(store, corpus, places).await {
+        Some(builder) => builder,
+        None => timed("index.fit", fit(store, encoders, &segments, places)).await?,
+    };
+    for (segment, live) in by_segment(&segments, places).into_iter().filter(|(_, live)| !live.is_empty()) {
+        let (bytes, first_place, live) = (store.blobs.map(&segment.blob).await?, segment.first_place, live.to_vec());
+        let add = move || {
+            let entry = |&(place, key): &(u64, Key)| {
+                let record = segment::read(&bytes, (place - first_place) as usize);
+                Entry { key, place, vector: record.vector.to_f32_vec(), terms: bytemuck::cast_slice(record.terms) }
+            };
+            builder.add(&live.iter().map(entry).collect::<Vec<_>>());
+            builder
+        };
+        builder = compute(encoders, add).await?;
+    }
+    Ok(builder)
+}
+
+/// An index that cannot be read is simply not reused.
+async fn extend(store: &Store, corpus: &Corpus, places: &Places) -> Option<Builder> {
+    let index = Index::open(Arc::new(store.blobs.map(corpus.index_blob.as_ref()?).await.ok()?)).ok()?;
+    Builder::extend(&index, places.iter().map(|(place, _)| *place))
+}
+
+async fn fit(store: &Store, encoders: &Arc<Encoders>, segments: &[Segment], places: &Places) -> Result<Builder> {
+    let mut wanted: Vec<_> = Builder::sample(places.len()).into_iter().zip(0..).map(|(at, row)| (places[at].0, row)).collect();
+    wanted.sort_unstable();
+    let mut sample = None;
+    for (segment, picks) in by_segment(segments, &wanted).into_iter().filter(|(_, picks)| !picks.is_empty()) {
+        let bytes = store.blobs.map(&segment.blob).await?;
+        for &(place, row) in picks {
+            let vector = segment::read(&bytes, (place - segment.first_place) as usize).vector.to_f32_vec();
+            let sample = sample.get_or_insert_with(|| Array2::zeros((wanted.len(), vector.len())));
+            sample.row_mut(row as usize).assign(&ndarray::aview1(&vector));
+        }
+    }
+    let sample = sample.ok_or_else(|| StoreError::Damaged("the list of segments".into()))?;
+    let (items, last_place) = (places.len(), places[places.len() - 1].0);
+    compute(encoders, move || Builder::fit(sample.view(), items, last_place)).await
+}
+
+async fn table(store: &Store, encoders: &Arc<Encoders>, corpus: i64) -> Result<Option<Builder>> {
+    let (mut reader, mut keys) = (TableReader::new(store.corpus_numbered(corpus).await?.profile.columns), Vec::new());
+    let visit = |item: exnav_store::Item| {
+        reader.push(|name| item.metadata.get(name).map_or("", |cell| cell.trim()));
+        keys.push(item.key);
+    };
+    store.scan(corpus, visit).await?;
+    compute(encoders, move || (!keys.is_empty()).then(|| Builder::of_table(reader.finish(), &keys))).await
+}
+
+/// Writes a segment again with only its `live` records, each in its old slot.
+async fn compact(store: &Store, old: &Segment, live: &Places) -> Result<Option<Segment>> {
+    if live.is_empty() {
+        return Ok(None);
+    }
+    let bytes = store.blobs.map(&old.blob).await?;
+    let mut records = vec![Record::default(); segment::slots(&bytes)];
+    for slot in live.iter().map(|(place, _)| (place - old.first_place) as usize) {
+        records[slot] = segment::read(&bytes, slot);
+    }
+    let blob = store.blobs.put("segment", segment::write(&records)).await?;
+    Ok(Some(Segment { first_place: old.first_place, records: live.len(), blob }))
+}

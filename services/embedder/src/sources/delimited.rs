@@ -1,0 +1,126 @@
+//! CSV and its relatives.
+
+use super::grid::Grid;
+use super::layout::is_known_name;
+use super::stream::{File, NOT_UTF8};
+use super::{Cell, Options, Records, Result, Visit, plain};
+use crate::item::TEXT_BYTES;
+use std::io::{self, Read};
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// For a file of one column, whose commas are text: the unit separator, which no text has.
+const NO_DELIMITER: u8 = 0x1f;
+
+/// The delimiter by which `line` is a header with a known name.
+fn header_delimiter(line: &str) -> Option<u8> {
+    let names = |delimiter: &u8| line.split(char::from(*delimiter)).filter(|cell| is_known_name(cell)).count();
+    let present = DELIMITERS.into_iter().filter(|&delimiter| line.contains(char::from(delimiter)));
+    present.filter(|delimiter| names(delimiter) > 0).max_by_key(names).or(is_known_name(line).then_some(NO_DELIMITER))
+}
+
+/// Whether a `.txt` file has columns.
+pub(super) fn starts_with_header(file: &File, options: &Options) -> Result<bool> {
+    let head = file.head()?;
+    let first = head.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let is_name = |cell: &str| plain(cell).split('_').count() <= 4 && !cell.trim_end().ends_with(['.', '?', '!']);
+    let is_header = header_delimiter(first).is_some_and(|delimiter| first.split(char::from(delimiter)).all(is_name));
+    Ok(is_header || options.delimiter.is_some() || options.id_column.is_some() || !options.text_columns.is_empty())
+}
+
+fn delimiter(file: &File) -> Result<u8> {
+    let head = file.head()?;
+    let lines = || head.lines().filter(|line| !line.trim().is_empty());
+    if let Some(delimiter) = lines().take(10).filter_map(header_delimiter).min_by_key(|&found| found == NO_DELIMITER) {
+        return Ok(delimiter);
+    }
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(head.as_bytes()).map(|found| found.dialect.delimiter);
+    Ok(sniffed.ok().filter(|delimiter| DELIMITERS.contains(delimiter)).unwrap_or(b','))
+}
+
+pub(super) fn records(file: File, options: &Options) -> Result<Records> {
+    let delimiter = options.delimiter.map_or_else(|| delimiter(&file), Ok)?;
+    Ok(Box::new(move |visit: Visit| {
+        let checked = QuoteCheck { text: file.text()?, delimiter, state: State::CellStart, line: 1, opened_on: 1, length: 0 };
+        let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(checked);
+        let (mut grid, mut record) = (Grid::new("line", visit), csv::ByteRecord::new());
+        while reader.read_byte_record(&mut record)? {
+            // Counted back from the record's end, as its start would be that of any blank lines before it.
+            let breaks = record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
+            let line = (reader.position().line() as usize).saturating_sub(breaks + 1);
+            let cell = |bytes| Ok(Cell::Text(str::from_utf8(bytes).map_err(|_| format!("line {line} {NOT_UTF8}"))?.into()));
+            grid.push(line, record.iter().map(cell).collect::<Result<_>>()?)?;
+        }
+        grid.finish()
+    }))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    CellStart,
+    Bare,
+    Quoted,
+    AfterQuote,
+}
+
+/// Fails where the `csv` crate would silently join rows: at a quote that is never closed. It also bounds a row,
+/// and ends every line with a line feed alone.
+struct QuoteCheck<R> {
+    text: R,
+    delimiter: u8,
+    state: State,
+    line: usize,
+    opened_on: usize,
+    length: usize,
+}
+
+impl<R: io::BufRead> QuoteCheck<R> {
+    fn unclosed(&self) -> io::Error {
+        io::Error::other(format!("line {}: a quote opens a cell and is never closed", self.opened_on))
+    }
+
+    fn step(&mut self, byte: u8) -> io::Result<()> {
+        self.length += 1;
+        self.state = match (self.state, byte) {
+            (State::Quoted, b'"') => State::AfterQuote,
+            (State::Quoted, _) | (State::AfterQuote, b'"') => State::Quoted,
+            (State::CellStart, b'"') => {
+                self.opened_on = self.line;
+                State::Quoted
+            }
+            (_, b'\n') => {
+                self.length = 0;
+                State::CellStart
+            }
+            _ if byte == self.delimiter => State::CellStart,
+            (State::AfterQuote, b' ') => State::Bare,
+            (State::AfterQuote, _) if self.opened_on < self.line => return Err(self.unclosed()),
+            _ => State::Bare,
+        };
+        self.line += usize::from(byte == b'\n');
+        if self.length > TEXT_BYTES { Err(io::Error::other(format!("line {}: the row is over 16 MiB", self.line))) } else { Ok(()) }
+    }
+
+    fn next_byte(&mut self) -> io::Result<Option<u8>> {
+        let Some(&byte) = self.text.fill_buf()?.first() else { return Ok(None) };
+        self.text.consume(1);
+        if byte == b'\r' && self.text.fill_buf()?.first() == Some(&b'\n') {
+            self.text.consume(1);
+        }
+        Ok(Some(if byte == b'\r' { b'\n' } else { byte }))
+    }
+}
+
+impl<R: io::BufRead> Read for QuoteCheck<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        for (filled, slot) in buffer.iter_mut().enumerate() {
+            *slot = match self.next_byte()? {
+                Some(byte) => byte,
+                None if self.state == State::Quoted => return Err(self.unclosed()),
+                None if self.length > 0 => b'\n',
+                None => return Ok(filled),
+            };
+            self.step(*slot)?;
+        }
+        Ok(buffer.len())
+    }
+}

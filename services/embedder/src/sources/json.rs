@@ -1,0 +1,73 @@
+//! JSON and JSON Lines.
+
+use super::stream::{File, NOT_UTF8};
+use super::{Cell, Record, Records, Result, Visit};
+use serde_json::Value;
+use std::io::Read;
+
+/// A JSON document is held in memory whole.
+const DOCUMENT_BYTES: u64 = 512 << 20;
+
+pub(super) fn cell(value: &Value) -> Cell {
+    match value {
+        Value::Null => Cell::Text(String::new()),
+        Value::String(text) => Cell::Text(text.clone()),
+        Value::Number(number) => Cell::Number(number.to_string()),
+        Value::Array(values) if values.len() >= super::layout::SHORTEST_VECTOR && values.iter().all(Value::is_number) => {
+            Cell::List(values.iter().filter_map(Value::as_f64).map(|value| value as f32).collect())
+        }
+        other => Cell::Text(other.to_string()),
+    }
+}
+
+fn record<'a>(place: (&'static str, usize), value: &'a Value) -> Record<'a> {
+    let cells = match (value, value.is_array().then(|| cell(value))) {
+        (Value::Object(fields), _) => Ok(fields.iter().map(|(name, value)| (name.as_str(), cell(value))).collect()),
+        (Value::String(text), _) => Ok(vec![("text", Cell::Text(text.clone()))]),
+        (_, Some(list @ Cell::List(_))) => Ok(vec![("vector", list)]),
+        _ => Err("it is not an object, a text or a vector".into()),
+    };
+    Record { place, cells }
+}
+
+pub(super) fn lines(file: File) -> Records {
+    Box::new(move |visit: Visit| {
+        // Such files are often an ordinary JSON document under another name.
+        if file.head()?.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
+            return document(file.clone())(visit);
+        }
+        file.lines(|number, line| match serde_json::from_str(line) {
+            Ok(value) => visit(record(("line", number), &value)),
+            Err(error) => visit(Record { place: ("line", number), cells: Err(format!("invalid JSON at column {}", error.column())) }),
+        })?;
+        Ok(String::new())
+    })
+}
+
+/// A list of records, an object that holds one such list, or records one after another.
+pub(super) fn document(file: File) -> Records {
+    Box::new(move |visit: Visit| {
+        let mut bytes = Vec::new();
+        if file.text()?.take(DOCUMENT_BYTES + 1).read_to_end(&mut bytes)? as u64 > DOCUMENT_BYTES {
+            return Err("a JSON document may have at most 512 MiB; JSON Lines has no limit".into());
+        }
+        let line_of = |end: usize| bytes[..end].split(|&byte| byte == b'\n').count();
+        let text = str::from_utf8(&bytes).map_err(|error| format!("line {} {NOT_UTF8}", line_of(error.valid_up_to())))?;
+        let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+        let values = values.map_err(|error| format!("invalid JSON: {error}"))?;
+        let (records, remark) = match &values[..] {
+            [Value::Array(records)] => (records, String::new()),
+            [Value::Object(fields)] => {
+                let lists = fields.iter().filter_map(|(name, value)| Some((name, value.as_array()?)));
+                match lists.filter(|(_, list)| list.first().is_some_and(Value::is_object)).collect::<Vec<_>>()[..] {
+                    [(name, records)] => (records, format!("read from the list {name:?}")),
+                    [] if !fields.values().all(Value::is_object) => (&values, String::new()),
+                    _ => return Err("it must be a list of records, or an object that holds exactly one such list".into()),
+                }
+            }
+            _ => (&values, String::new()),
+        };
+        records.iter().zip(1..).try_for_each(|(value, number)| visit(record(("record", number), value)))?;
+        Ok(remark)
+    })
+}

@@ -1,0 +1,157 @@
+//! Leases tasks from the store and does them.
+
+use crate::encoders::{Encoded, Encoder, Encoders, Purpose};
+use crate::indexing;
+use crate::item::{Content, RawItem, failure, halves};
+use crate::staging::{decode_shard, encode_shard};
+use exnav_store::segment::{self, Record};
+use exnav_store::{Embedded, Error as StoreError, NewItem, Profile, Store, Task};
+use exnav_wire::{Error, Result, blocking};
+use half::f16;
+use rayon::prelude::*;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+const IDLE: Duration = Duration::from_millis(250);
+/// A shard whose worker has died this many times is split, or if it is one item set aside.
+const SHARD_ATTEMPTS: u32 = 3;
+const SPLIT_INTO: usize = 16;
+const INDEX_ATTEMPTS: u32 = 10;
+
+#[derive(Clone)]
+pub struct Worker {
+    pub store: Store,
+    pub encoders: Arc<Encoders>,
+    pub lease: Duration,
+    pub work_waiting: Arc<Notify>,
+}
+
+/// Records how long a stage of ingest took.
+pub(crate) async fn timed<T>(stage: &'static str, work: impl Future<Output = T>) -> T {
+    let start = Instant::now();
+    let outcome = work.await;
+    metrics::histogram!("exnav_ingest_stage_seconds", "stage" => stage).record(start.elapsed());
+    tracing::debug!(stage, seconds = start.elapsed().as_secs_f32());
+    outcome
+}
+
+impl Worker {
+    /// Works on one corpus, or on all, until `stop`. A task in hand is then given back.
+    pub async fn run(&self, only: Option<i64>, stop: CancellationToken) {
+        while !stop.is_cancelled() {
+            match self.store.lease(only, self.lease).await {
+                Ok(Some(task)) if self.attempt(&task, &stop).await => continue,
+                Ok(_) => {}
+                Err(error) => tracing::warn!(%error, "cannot lease a task"),
+            }
+            stop.run_until_cancelled(tokio::time::timeout(IDLE, self.work_waiting.notified())).await;
+        }
+    }
+
+    /// Returns whether to go straight on to the next task.
+    async fn attempt(&self, task: &Task, stop: &CancellationToken) -> bool {
+        let keep_lease = async {
+            loop {
+                tokio::time::sleep(self.lease / 4).await;
+                self.store.renew(task, self.lease).await.ok();
+            }
+        };
+        let outcome = tokio::select! {
+            outcome = self.perform(task) => outcome,
+            () = stop.cancelled() => Err(StoreError::Unavailable("the worker is stopping".into()).into()),
+            never = keep_lease => never,
+        };
+        match outcome {
+            Ok(()) | Err(Error::Store(StoreError::Superseded)) => true,
+            Err(Error::Store(StoreError::Unavailable(cause))) => {
+                tracing::warn!(cause, "a task goes back to the queue");
+                self.store.release(task).await.ok();
+                false
+            }
+            Err(error) => self.store.abandon(task, &error.to_string()).await.is_ok(),
+        }
+    }
+
+    async fn perform(&self, task: &Task) -> Result<()> {
+        let corpus = self.store.corpus_numbered(task.corpus).await?;
+        let Some((_, blob)) = &task.shard else {
+            if task.attempts > INDEX_ATTEMPTS {
+                return Err(Error::Precondition("workers keep dying while they build the index; give them more memory".into()));
+            }
+            let publication = timed("index", indexing::build(&self.store, &self.encoders, corpus)).await?;
+            return Ok(self.store.publish(task, publication).await?);
+        };
+        let items = decode_shard(&timed("fetch", self.store.blobs.map(blob)).await?)?;
+        if task.attempts > SHARD_ATTEMPTS {
+            return self.isolate(task, &items).await;
+        }
+        let encoder = self.encoder(task.corpus, corpus.profile).await?;
+        let encoders = self.encoders.clone();
+        let embed = blocking(move || encoders.threads.install(|| embed(encoder.as_deref(), items)));
+        let (mut embedded, segment, width) = timed("embed", embed).await?;
+        let commit = async {
+            if !embedded.items.is_empty() {
+                embedded.segment_blob = Some(self.store.blobs.put("segment", segment).await?);
+                if corpus.changes == 0 {
+                    self.store.amend_profile(task.corpus, |profile| profile.width = width).await?;
+                }
+            }
+            self.store.commit_shard(task, &embedded).await
+        };
+        Ok(timed("commit", commit).await?)
+    }
+
+    /// The corpus's encoder. The first to be used is recorded, and any other is refused from then on.
+    pub(crate) async fn encoder(&self, corpus: i64, profile: Profile) -> Result<Option<Arc<Encoder>>> {
+        let (encoders, recorded) = (self.encoders.clone(), !profile.fingerprint.is_empty());
+        let encoder = blocking(move || encoders.for_corpus(&profile)).await??;
+        if let Some(encoder) = encoder.as_ref().filter(|_| !recorded) {
+            let record = |profile: &mut Profile| {
+                if profile.fingerprint.is_empty() {
+                    profile.fingerprint.clone_from(&encoder.fingerprint);
+                }
+            };
+            encoder.check(&self.store.amend_profile(corpus, record).await?)?;
+        }
+        Ok(encoder)
+    }
+
+    /// Narrows down on an item that kills its worker.
+    async fn isolate(&self, task: &Task, items: &[RawItem]) -> Result<()> {
+        if let [culprit] = items {
+            let failures = vec![failure(&culprit.id, "set aside: every worker that tried it died")];
+            return Ok(self.store.commit_shard(task, &Embedded { failures, ..Default::default() }).await?);
+        }
+        let (size, mut parts) = (items.len().div_ceil(SPLIT_INTO), Vec::new());
+        for (number, part) in items.chunks(size).enumerate() {
+            parts.push((number * size, self.store.blobs.put("shard", encode_shard(part)).await?));
+        }
+        Ok(self.store.split_shard(task, &parts).await?)
+    }
+}
+
+/// Returns what to commit, the segment, and the length of its vectors.
+fn embed(encoder: Option<&Encoder>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, usize) {
+    let encode = |item: &RawItem| -> Result<(Vec<f16>, Encoded), String> {
+        let Some(encoder) = encoder else { return Ok((bytemuck::pod_collect_to_vec(item.content.bytes()), Encoded::default())) };
+        encoder.encode(&item.content, Purpose::Corpus).map(|encoded| (halves(&encoded.vector), encoded))
+    };
+    let outcomes: Vec<_> = items.par_iter().with_max_len(if encoder.is_some() { 1 } else { 1024 }).map(encode).collect();
+    let (mut embedded, mut records, mut width) = (Embedded::default(), vec![Record::default(); items.len()], 0);
+    for (slot, (item, outcome)) in items.into_iter().zip(&outcomes).enumerate() {
+        match outcome {
+            Err(reason) => embedded.failures.push(failure(&item.id, reason)),
+            Ok((vector, encoded)) => {
+                records[slot] = Record { vector, terms: bytemuck::cast_slice(&encoded.terms), thumbnail: &encoded.thumbnail };
+                embedded.shortened += usize::from(encoded.shortened);
+                width = vector.len();
+                let hash = item.hash();
+                let text = if let Content::Text(text) = item.content { text } else { String::new() };
+                embedded.items.push(NewItem { slot, id: item.id, hash, text, metadata: item.metadata });
+            }
+        }
+    }
+    (embedded, segment::write(&records), width)
+}

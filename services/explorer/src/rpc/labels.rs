@@ -1,0 +1,145 @@
+use super::sessions::group_mask;
+use crate::live::{Entry, Live, Setup};
+use crate::{Explorer, compute};
+use exnav_learn::{self as learn, Event};
+use exnav_proto::*;
+use exnav_wire::{Error, Page, Result, bounded, invalid, known, listed_item, required, short};
+
+const LABELS: usize = 10_000;
+
+pub(super) fn verdict(verdict: Option<learn::Verdict>) -> i32 {
+    match verdict {
+        None => Verdict::Unspecified,
+        Some(learn::Verdict::Relevant) => Verdict::Relevant,
+        Some(learn::Verdict::Irrelevant) => Verdict::Irrelevant,
+        Some(learn::Verdict::Skip) => Verdict::Skip,
+    }
+    .into()
+}
+
+pub(super) fn failed_groups(setup: &Setup, label: &learn::Label) -> Vec<String> {
+    setup.group_names.iter().enumerate().filter(|(at, _)| label.failed_groups >> at & 1 == 1).map(|(_, name)| name.clone()).collect()
+}
+
+fn reason(reason: learn::Reason) -> Reason {
+    match reason {
+        learn::Reason::Boundary => Reason::Boundary,
+        learn::Reason::Discovery => Reason::Discovery,
+        learn::Reason::LikelyMatch => Reason::LikelyMatch,
+        learn::Reason::SecondLook => Reason::SecondLook,
+        learn::Reason::Random => Reason::Random,
+        learn::Reason::Audit => Reason::Audit,
+    }
+}
+
+fn label(setup: &Setup, at: usize, given: &Label, key: learn::Key, default_author: &str) -> Result<learn::Label> {
+    let field = |name: &str| format!("labels[{at}].{name}");
+    let verdict = match known(&field("verdict"), given.verdict)? {
+        Verdict::Unspecified => return Err(invalid(field("verdict"), "is required")),
+        Verdict::Relevant => learn::Verdict::Relevant,
+        Verdict::Irrelevant => learn::Verdict::Irrelevant,
+        Verdict::Skip => learn::Verdict::Skip,
+    };
+    let failed_groups = group_mask(&field("failed_groups"), &setup.group_names, &given.failed_groups)?;
+    if failed_groups != 0 && verdict.relevant() != Some(setup.settings.factorization.verdict(failed_groups)) {
+        return Err(invalid(field("failed_groups"), "contradicts the verdict"));
+    }
+    let author = Some(short(&field("author"), &given.author, 256)?).filter(|own| !own.is_empty()).unwrap_or(default_author);
+    Ok(learn::Label { key, verdict, author: author.into(), failed_groups })
+}
+
+fn reused() -> Error {
+    invalid("request_id", "has been used for another change to this session")
+}
+
+/// The next questions whose items still exist, with their keys.
+async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn::Key, Example)>> {
+    let (session, mut taken) = (&live.exploration, live.reserved_from(author));
+    loop {
+        let (questions, probabilities) = compute(|| {
+            let questions = session.questions(count, &taken);
+            let probabilities = session.probabilities(&questions.iter().map(|question| question.row).collect::<Vec<_>>());
+            (questions, probabilities)
+        });
+        let rows: Vec<_> = questions.iter().map(|question| question.row).collect();
+        let mut examples = Vec::new();
+        for ((question, probability), item) in questions.iter().zip(probabilities).zip(live.items(rows).await?) {
+            let pruned_bag_id = session.pruned_bag(question.row).unwrap_or_default().into();
+            match item {
+                Some(item) => examples.push((item.key, Example { item: Some(listed_item(item)), reason: reason(question.reason).into(), probability, pruned_bag_id })),
+                None => taken.push(question.row),
+            }
+        }
+        if examples.len() == questions.len() {
+            examples.truncate(super::fitting(examples.iter().map(|(_, example)| example)));
+            return Ok(examples);
+        }
+    }
+}
+
+impl Explorer {
+    pub(super) async fn next_examples(&self, request: NextExamplesRequest) -> Result<NextExamplesResponse> {
+        let (count, author) = (bounded("count", request.count, 1, 100)?, short("author", &request.author, 256)?);
+        loop {
+            let live = self.sessions.open(&request.session_id).await?;
+            let (keys, examples): (Vec<_>, _) = examples(&live, count, author).await?.into_iter().unzip();
+            let is_reserved = author.is_empty() || live.has_reserved(author, &keys);
+            if is_reserved || live.try_append(Entry::Asked { author: author.into(), keys, at: exnav_store::now() }).await? {
+                return Ok(NextExamplesResponse { examples });
+            }
+        }
+    }
+
+    pub(super) async fn submit_labels(&self, request: SubmitLabelsRequest) -> Result<SubmitLabelsResponse> {
+        let (request_id, author) = (short("request_id", &request.request_id, 128)?, short("author", &request.author, 256)?);
+        if !(1..=LABELS).contains(&request.labels.len()) {
+            return Err(invalid("labels", format!("has {}, and needs from 1 to {LABELS}", request.labels.len())));
+        }
+        let ids = request.labels.iter().map(|label| required("labels.item_id", &label.item_id)).collect::<Result<Vec<_>>>()?;
+        loop {
+            let live = self.sessions.open(&request.session_id).await?;
+            let keys = self.keys(live.session.corpus, "labels.item_id", &ids).await?;
+            let labels = request.labels.iter().zip(keys).enumerate().map(|(at, (given, key))| label(&live.session.settings, at, given, key, author));
+            let event = Event::Labels(labels.collect::<Result<_>>()?);
+            match live.requests.get(request_id) {
+                Some(earlier) if *earlier != event => return Err(reused()),
+                None if !live.try_append(Entry::Did { event, request_id: request_id.into() }).await? => {}
+                _ => return Ok(SubmitLabelsResponse {}),
+            }
+        }
+    }
+
+    pub(super) async fn undo_label(&self, request: UndoLabelRequest) -> Result<UndoLabelResponse> {
+        let request_id = short("request_id", &request.request_id, 128)?;
+        let undo = |live: &Live| match (live.requests.get(request_id), live.exploration.latest_label(&request.author)) {
+            (Some(Event::Undo { key, .. }), _) => Ok((None, (live.session.corpus, *key))),
+            (Some(_), _) => Err(reused()),
+            (None, None) => Err(Error::Precondition("there is no label to undo".into())),
+            (None, Some(label)) => {
+                let event = Event::Undo { key: label.key, author: label.author.clone() };
+                Ok((Some(Entry::Did { event, request_id: request_id.into() }), (live.session.corpus, label.key)))
+            }
+        };
+        let (corpus, key) = self.sessions.change(&request.session_id, undo).await?;
+        Ok(UndoLabelResponse { item: self.store.items(corpus, &[key]).await?.pop().flatten().map(listed_item) })
+    }
+
+    pub(super) async fn list_labels(&self, request: ListLabelsRequest) -> Result<ListLabelsResponse> {
+        let mut page = Page::<usize>::new(request.page_size, &request.page_token)?;
+        let live = self.sessions.open(&request.session_id).await?;
+        let all = live.exploration.labels();
+        let mut listed: Vec<_> = all.iter().enumerate().take(page.after.unwrap_or(usize::MAX)).rev().take(page.size + 1).collect();
+        let items = live.items(listed.iter().map(|(_, (row, _))| *row).collect::<Vec<_>>()).await?;
+        let labelled = |((_, (_, label)), item): (&(usize, &(learn::Row, &learn::Label)), Option<exnav_store::Item>)| {
+            let item = item.map(listed_item);
+            let (item_id, failed_groups) = (item.as_ref().map(|item| item.item_id.clone()).unwrap_or_default(), failed_groups(&live.session.settings, label));
+            LabelledItem { item, label: Some(Label { item_id, verdict: verdict(Some(label.verdict)), author: label.author.clone(), failed_groups }) }
+        };
+        let mut labels: Vec<_> = listed.iter().zip(items).map(labelled).collect();
+        page.size = page.size.min(super::fitting(&labels));
+        let next_page_token = page.cut(&mut listed, |(position, _)| *position);
+        labels.truncate(listed.len());
+        labels.retain(|labelled| labelled.item.is_some());
+        Ok(ListLabelsResponse { labels, next_page_token, total_size: all.len() as u64 })
+    }
+}
