@@ -1,6 +1,6 @@
 """Print the activation ranges by which ResNet-18 is quantised, from folders of varied photos.
 
-    pip install timm && python calibrate.py PHOTOS...
+pip install timm && python calibrate.py PHOTOS...
 """
 
 import random

@@ -46,7 +46,10 @@ impl Bags {
     pub fn new(pool: &Pool) -> Self {
         let count = pool.index.cell_count();
         let cells = (0..count).filter(|&cell| pool.members(cell).len() > 0).collect();
-        Self { bags: vec![Bag { id: String::new(), cells, divided: false, pruned: false }], pruned_cells: vec![false; count] }
+        Self {
+            bags: vec![Bag { id: String::new(), cells, divided: false, pruned: false }],
+            pruned_cells: vec![false; count],
+        }
     }
 
     pub fn is_pruned(&self, cell: usize) -> bool {
@@ -118,7 +121,8 @@ impl Bags {
             examples: spread_out(pool, &bag.cells, examples),
         };
         let mut summaries: Vec<_> = self.leaves().map(summary).filter(|bag| bag.size > 0).collect();
-        summaries.sort_by_cached_key(|bag| bag.id.split('.').map(|part| part.parse().ok()).collect::<Vec<Option<u16>>>());
+        summaries
+            .sort_by_cached_key(|bag| bag.id.split('.').map(|part| part.parse().ok()).collect::<Vec<Option<u16>>>());
         summaries
     }
 
@@ -154,6 +158,7 @@ fn spread_out(pool: &Pool, cells: &[usize], count: usize) -> Vec<Row> {
         distances[next] = -1.0;
     }
     // A small bag of a large corpus has few sampled members.
-    let others: Vec<_> = cells.iter().flat_map(|&c| pool.members(c)).filter(|row| !examples.contains(row)).take(count).collect();
+    let others: Vec<_> =
+        cells.iter().flat_map(|&c| pool.members(c)).filter(|row| !examples.contains(row)).take(count).collect();
     examples.into_iter().chain(others).take(count).collect()
 }

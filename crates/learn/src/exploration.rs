@@ -3,10 +3,10 @@
 use crate::answers::{Answers, Label, Verdict};
 use crate::ask::{self, Coverage, Question, Strategy};
 use crate::assess::{AuditPlan, History};
-use crate::tabular::{self, Description, Factorization};
 use crate::bags::{BagSummary, Bags, Split};
 use crate::model::{self, Learner, Model, Targets};
 use crate::results::{self, Ranked};
+use crate::tabular::{self, Description, Factorization};
 use crate::{Error, Key, Outsider, Pool, Row};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -28,7 +28,10 @@ pub struct Settings {
 pub enum Event {
     Labels(Vec<Label>),
     /// Takes back an author's latest label on an item.
-    Undo { key: Key, author: String },
+    Undo {
+        key: Key,
+        author: String,
+    },
     Split(Split),
     Prune(Vec<String>),
     Restore(Vec<String>),
@@ -192,6 +195,10 @@ impl Exploration {
     /// Roughly the memory held, apart from a pool that is shared.
     pub fn bytes(&self) -> usize {
         let results = self.results.get().map_or(0, |results| size_of_val(&results[..]));
-        self.model.bytes() + self.pool.own_bytes() + results + 150 * self.answers.history.len() + 8 * self.pool.sample.len()
+        self.model.bytes()
+            + self.pool.own_bytes()
+            + results
+            + 150 * self.answers.history.len()
+            + 8 * self.pool.sample.len()
     }
 }

@@ -4,13 +4,16 @@
 
 use crate::index::{DIMENSIONS, Reduced};
 use crate::linalg::{eigen, matrix};
+use crate::random;
 use crate::simd::{add_scaled, normalise};
-use crate::{random, t};
 use ndarray::{Array2, Axis};
 use rand::Rng;
 use rayon::prelude::*;
 
 const BLOCK: usize = 4096;
+const ROUNDS: usize = 5;
+/// The chance that a walk stays put, which makes the negative eigenvalues small.
+const LAZINESS: f32 = 0.35;
 
 /// An undirected, weighted graph. Repeated edges add up.
 pub struct Graph {
@@ -41,7 +44,7 @@ impl Graph {
         let nodes = self.starts.len() - 1;
         let degrees: Vec<f64> = (0..nodes).map(|n| self.neighbours(n).iter().map(|e| f64::from(e.1)).sum()).collect();
         // Without this, tiny components and dangling chains take all the leading eigenvectors.
-        let padding = f64::from(t!("GPAD", 0.3)) * degrees.iter().sum::<f64>() / nodes as f64 + 1e-30;
+        let padding = 0.35 * degrees.iter().sum::<f64>() / nodes as f64 + 1e-30;
         let scales: Vec<_> = degrees.iter().map(|degree| (degree + padding).sqrt().recip() as f32).collect();
         let mut random = random(0, 0);
         let start: Vec<Reduced> = (0..nodes).map(|_| std::array::from_fn(|_| random.gen_range(-1.0..1.0))).collect();
@@ -52,12 +55,12 @@ impl Graph {
                 std::mem::swap(basis, &mut spare);
             }
         };
-        for _ in 0..t!("GROUNDS", 3.0) as usize {
+        for _ in 0..ROUNDS {
             walk(&mut basis, 6);
             orthonormalise(&mut basis);
         }
         // A last walk weights each direction by how slowly it fades: communities over details.
-        walk(&mut basis, t!("GLAST", 10.0) as usize);
+        walk(&mut basis, 7);
         for vector in &mut basis {
             // A node that the leading directions do not reach still needs a direction.
             vector.iter_mut().for_each(|value| *value += 1e-12 * random.gen_range(-1.0..1.0));
@@ -66,12 +69,16 @@ impl Graph {
         basis
     }
 
-    /// One step of a lazy random walk, whose eigenvalues are all positive.
+    /// One step of a lazy random walk.
     fn step(&self, scales: &[f32], from: &[Reduced], to: &mut [Reduced]) {
         to.par_iter_mut().enumerate().with_min_len(256).for_each(|(node, to)| {
-            *to = from[node].map(|value| 0.5 * value);
+            *to = from[node].map(|value| LAZINESS * value);
             for &(other, weight) in self.neighbours(node) {
-                add_scaled(to, 0.5 * weight * scales[node] * scales[other as usize], &from[other as usize]);
+                add_scaled(
+                    to,
+                    (1.0 - LAZINESS) * weight * scales[node] * scales[other as usize],
+                    &from[other as usize],
+                );
             }
         });
     }

@@ -6,6 +6,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// How many distinct term numbers there are.
 pub(crate) const VOCABULARY: usize = 1 << 22;
+/// A word counts by its first letters, which stems it in most languages.
+const STEM: usize = 6;
+/// A text most often opens with its title: so many words count so many times.
+const OPENING: (usize, f32) = (12, 3.0);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
@@ -14,20 +18,21 @@ pub struct Term {
     pub weight: f32,
 }
 
-/// The words and adjacent pairs of a text, each weighted `1 + ln(count)`.
+/// The stems and adjacent pairs of stems in a text, each weighted `1 + ln(count)`.
 pub fn terms<'a>(words: impl Iterator<Item = &'a str>) -> Vec<Term> {
-    let mut numbers = Vec::new();
-    let mut previous = None;
-    for word in words {
-        let word = word.to_lowercase();
-        let hash = xxh3_64(word.as_bytes());
-        numbers.push(hash);
-        numbers.extend(previous.replace(hash).map(|seed| xxh3_64_with_seed(word.as_bytes(), seed)));
+    let (mut counted, mut previous) = (Vec::new(), None);
+    for (at, word) in words.enumerate() {
+        let stem: String = word.chars().flat_map(char::to_lowercase).take(STEM).collect();
+        let hash = xxh3_64(stem.as_bytes());
+        let pair = previous.replace(hash).map(|seed| xxh3_64_with_seed(stem.as_bytes(), seed));
+        let weight = if at < OPENING.0 { OPENING.1 } else { 1.0 };
+        counted.extend(
+            pair.into_iter().chain([hash]).map(|hash| Term { number: (hash % VOCABULARY as u64) as u32, weight }),
+        );
     }
-    numbers.iter_mut().for_each(|number| *number %= VOCABULARY as u64);
-    numbers.sort_unstable();
-    let term = |run: &[u64]| Term { number: run[0] as u32, weight: 1.0 + (run.len() as f32).ln() };
-    numbers.chunk_by(u64::eq).map(term).collect()
+    counted.sort_unstable_by_key(|term| term.number);
+    let total = |run: &[Term]| Term { weight: 1.0 + run.iter().map(|term| term.weight).sum::<f32>().ln(), ..run[0] };
+    counted.chunk_by(|a, b| a.number == b.number).map(total).collect()
 }
 
 /// TF-IDF at unit length, without the terms that no other text shares, which add to no similarity.

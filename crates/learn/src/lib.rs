@@ -47,14 +47,3 @@ pub fn random(seed: u64, stream: u64) -> Random {
     random.set_stream(stream);
     random
 }
-
-pub fn tuned(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-#[macro_export]
-macro_rules! t {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-        *V.get_or_init(|| $crate::tuned($n, $d))
-    }};
-}

@@ -1,7 +1,7 @@
 //! Items as the default learner sees them: several views of each, all compared by cosine.
 
 use crate::Row;
-use crate::index::{DIMENSIONS, Index, LEADING, Reduced};
+use crate::index::{COARSE, DIMENSIONS, Index, Reduced};
 use crate::lexical::Term;
 use crate::simd::{dots, normalise};
 use serde::{Deserialize, Serialize};
@@ -43,11 +43,15 @@ pub(crate) enum View {
     Lexical,
 }
 
+impl View {
+    pub const ALL: [Self; 4] = [Self::Smooth, Self::Fine, Self::Coarse, Self::Lexical];
+}
+
 #[derive(Clone)]
 pub(crate) struct Point {
     pub smooth: Direction,
     pub fine: Direction,
-    coarse: Direction<LEADING>,
+    coarse: Direction<COARSE>,
     terms: Vec<Term>,
 }
 
@@ -60,7 +64,6 @@ impl Point {
         let coarse = direction(&index.projection().coarsen(reduced));
         Self { smooth: direction(smoothed), fine: direction(&index.projection().emphasise(reduced)), coarse, terms }
     }
-
 }
 
 /// Many points, laid out to be compared with one.
@@ -68,7 +71,7 @@ impl Point {
 pub(crate) struct Points {
     pub smooth: Vec<Direction>,
     pub fine: Vec<Direction>,
-    coarse: Vec<Direction<LEADING>>,
+    coarse: Vec<Direction<COARSE>>,
     terms: Vec<Vec<Term>>,
     /// Every term with the position of its point, in the order of the terms' numbers.
     postings: OnceLock<Vec<(Term, u32)>>,

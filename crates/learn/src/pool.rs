@@ -8,6 +8,9 @@ use rand::Rng;
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
 
+/// The share of a corpus that a topic is expected to have.
+const TOPIC_SHARE: f32 = 0.012;
+
 /// A sampled item and the chance that it shares a topic with another.
 pub(crate) type Affinity = (u16, f32);
 
@@ -47,20 +50,21 @@ impl Pool {
         let (affinities, landmark_directions, layout) = Default::default();
         // A table's rows differ by less than their directions can tell.
         let copy_cosine = if index.is_table() { f32::MAX } else { copy_cosine(&points.fine) };
-        let mut pool = Self { index, limit, sample, points, cells, affinities, copy_cosine, landmark_directions, layout };
+        let mut pool =
+            Self { index, limit, sample, points, cells, affinities, copy_cosine, landmark_directions, layout };
         pool.affinities = pool.points.smooth.par_iter().map(|smooth| pool.affinities_of(smooth)).collect();
         pool
     }
 
     /// The sampled items likely to share a topic with the item at `smooth`: the near ones, by rank and by angle.
     pub(crate) fn affinities_of(&self, smooth: &Direction) -> Vec<Affinity> {
-        let topic = (self.sample.len() as f32 * crate::t!("TOPIC", 0.012)).max(4.0);
+        let topic = (self.sample.len() as f32 * TOPIC_SHARE).max(4.0);
         let cosines = cosines(&self.points.smooth, smooth);
         let affinity = |(rank, at): (usize, usize)| {
             let by_rank = 1.0 / (1.0 + (rank as f32 / topic).powi(2));
-            (at as u16, by_rank * cosines[at].max(0.0).powf(crate::t!("ANGLE", 3.0)))
+            (at as u16, by_rank * cosines[at].max(0.0).powi(3))
         };
-        top(cosines.iter().copied(), (crate::t!("REACH", 2.0) * topic) as usize).into_iter().enumerate().map(affinity).collect()
+        top(cosines.iter().copied(), (2.0 * topic) as usize).into_iter().enumerate().map(affinity).collect()
     }
 
     pub(crate) fn is_copy(&self, row: Row, of: &[Direction]) -> bool {
@@ -117,7 +121,8 @@ impl Pool {
         let fine = |&row| direction(&projection.emphasise(&index.reduced(row)));
         let among = self.landmark_directions.get_or_init(|| index.landmarks.iter().map(fine).collect());
         let reduced = projection.reduce(&outsider.vector);
-        let smoothed = smoothing::smooth_one(&projection.emphasise(&reduced), among, |at| &index.smoothed_landmarks[at]);
+        let smoothed =
+            smoothing::smooth_one(&projection.emphasise(&reduced), among, |at| &index.smoothed_landmarks[at]);
         Point::new(index, &reduced, &smoothed, index.weigh(&outsider.terms))
     }
 }

@@ -6,7 +6,12 @@ use multiversion::multiversion;
 
 /// Writes `scale` times the dot product of `query` with each of `rows`.
 #[multiversion(targets("x86_64+avx2"))]
-pub(crate) fn dots<T: Copy + Into<i32>, const N: usize>(rows: &[[T; N]], query: &[i16; N], scale: f32, out: &mut [f32]) {
+pub(crate) fn dots<T: Copy + Into<i32>, const N: usize>(
+    rows: &[[T; N]],
+    query: &[i16; N],
+    scale: f32,
+    out: &mut [f32],
+) {
     for (row, out) in rows.iter().zip(out) {
         let mut sum = 0i32;
         for i in 0..N {

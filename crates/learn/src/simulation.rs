@@ -28,7 +28,8 @@ impl FromIterator<Row> for Interest {
 /// A box in the leading components around a random item that holds `share` of the corpus: the paper's range query.
 pub fn random_region(index: &Index, share: f32, random: &mut Random) -> Vec<Row> {
     let centre = index.leading(random.gen_range(0..index.len() as Row));
-    let widths: Vec<_> = index.variances().iter().take(LEADING).map(|variance| variance.sqrt()).collect();
+    let widths: Vec<_> =
+        index.variances().iter().take(LEADING).map(|variance| variance.sqrt() * random.gen_range(0.6..1.4)).collect();
     let closeness = |row| {
         let offsets = index.leading(row).into_iter().zip(centre).zip(&widths);
         -offsets.map(|((value, centre), width)| (value - centre).abs() / width).fold(0.0, f32::max)
@@ -83,7 +84,8 @@ impl Run {
     pub fn start(pool: Arc<Pool>, settings: Settings, user: User, interest: &Interest) -> Self {
         let random = random(settings.seed, u64::MAX);
         let Interest { relevant, groups } = interest.clone();
-        let mut run = Self { session: Exploration::new(pool.clone(), settings), relevant, groups, labels: 0, user, random };
+        let mut run =
+            Self { session: Exploration::new(pool.clone(), settings), relevant, groups, labels: 0, user, random };
         if user.pruning != Pruning::None {
             run.prune();
         }
@@ -100,7 +102,9 @@ impl Run {
         self.session.apply(&Event::Split(split));
         let mut bags = self.session.bags(BAG_EXAMPLES);
         bags.retain(|bag| match self.user.pruning {
-            Pruning::AllSeeing => !self.session.bags.members(&self.session.pool, &bag.id).any(|r| self.relevant.contains(&r)),
+            Pruning::AllSeeing => {
+                !self.session.bags.members(&self.session.pool, &bag.id).any(|r| self.relevant.contains(&r))
+            }
             _ => !bag.examples.iter().any(|row| self.relevant.contains(row)),
         });
         self.session.apply(&Event::Prune(bags.into_iter().map(|bag| bag.id).collect()));
@@ -110,7 +114,10 @@ impl Run {
         let verdict = Verdict::of(self.relevant.contains(&row) != slips);
         let failed = self.groups.iter().enumerate().filter(|(_, passes)| !passes[row as usize] && !slips);
         let failed_groups = failed.map(|(group, _)| 1 << group).sum();
-        self.session.apply(&Event::Labels(vec![Label { failed_groups, ..Label::new(self.session.pool.index.key(row), verdict) }]));
+        self.session.apply(&Event::Labels(vec![Label {
+            failed_groups,
+            ..Label::new(self.session.pool.index.key(row), verdict)
+        }]));
         self.labels += 1;
     }
 
@@ -132,12 +139,17 @@ impl Run {
         let results = self.session.results();
         let hits = results.iter().filter(|result| self.relevant.contains(&result.row)).count() as f64;
         let (found, wanted) = (results.len() as f64, self.relevant.len() as f64);
-        Quality { f1: 2.0 * hits / (found + wanted).max(1.0), precision: hits / found.max(1.0), recall: hits / wanted.max(1.0) }
+        Quality {
+            f1: 2.0 * hits / (found + wanted).max(1.0),
+            precision: hits / found.max(1.0),
+            recall: hits / wanted.max(1.0),
+        }
     }
 
     /// The share of the relevant items that the user has been shown and said "yes" to.
     pub fn seen(&self) -> f64 {
-        self.session.answers.yes_rows().filter(|row| self.relevant.contains(row)).count() as f64 / self.relevant.len() as f64
+        self.session.answers.yes_rows().filter(|row| self.relevant.contains(row)).count() as f64
+            / self.relevant.len() as f64
     }
 }
 

@@ -44,7 +44,10 @@ async fn identity(pool: &AnyPool) -> Result<String> {
         if let Some(id) = sqlx::query_scalar("SELECT id FROM store").fetch_optional(pool).await? {
             return Ok(id);
         }
-        sqlx::query("INSERT INTO store VALUES (1, $1) ON CONFLICT DO NOTHING").bind(crate::new_id()).execute(pool).await?;
+        sqlx::query("INSERT INTO store VALUES (1, $1) ON CONFLICT DO NOTHING")
+            .bind(crate::new_id())
+            .execute(pool)
+            .await?;
     }
 }
 
@@ -84,12 +87,15 @@ async fn sqlite(folder: &Path) -> Result<(AnyPool, AnyPool)> {
 }
 
 async fn migrate(pool: &AnyPool) -> Result<()> {
-    let migration = |(version, sql)| Migration::new(version, "".into(), MigrationType::Simple, SqlStr::from_static(sql), false);
-    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect()).run(pool).await.map_err(|error| match error {
-        MigrateError::VersionMissing(version) => Error::Unusable(format!(
-            "the store has format version {version}, and this ExNav reads up to {}; upgrade ExNav",
-            MIGRATIONS.len()
-        )),
-        error => Error::Unusable(format!("cannot prepare the store: {error}")),
+    let migration =
+        |(version, sql)| Migration::new(version, "".into(), MigrationType::Simple, SqlStr::from_static(sql), false);
+    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect()).run(pool).await.map_err(|error| {
+        match error {
+            MigrateError::VersionMissing(version) => Error::Unusable(format!(
+                "the store has format version {version}, and this ExNav reads up to {}; upgrade ExNav",
+                MIGRATIONS.len()
+            )),
+            error => Error::Unusable(format!("cannot prepare the store: {error}")),
+        }
     })
 }

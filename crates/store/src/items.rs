@@ -68,7 +68,8 @@ impl Store {
         let ids: Vec<_> = ids.iter().filter(|id| !id.contains('\0')).collect();
         let mut found = HashMap::new();
         for ids in ids.chunks(BATCH) {
-            let sql = format!("SELECT id, key, hash FROM items WHERE corpus = $1 AND id IN ({})", placeholders(2, ids.len()));
+            let sql =
+                format!("SELECT id, key, hash FROM items WHERE corpus = $1 AND id IN ({})", placeholders(2, ids.len()));
             let select = sqlx::query_as::<_, (String, i64, i64)>(AssertSqlSafe(sql)).bind(corpus);
             let rows = ids.iter().fold(select, |select, id| select.bind(**id)).fetch_all(&self.reader).await?;
             found.extend(rows.into_iter().map(|(id, key, hash)| (id, (key as u32, hash))));
@@ -126,7 +127,12 @@ pub(crate) async fn note_change(transaction: &mut Transaction, corpus: i64) -> R
 }
 
 /// Adds items, or replaces those with the same id. Of two versions, the one staged later wins.
-pub(crate) async fn upsert(transaction: &mut Transaction, corpus: i64, first_place: i64, items: &[NewItem]) -> Result<()> {
+pub(crate) async fn upsert(
+    transaction: &mut Transaction,
+    corpus: i64,
+    first_place: i64,
+    items: &[NewItem],
+) -> Result<()> {
     for items in items.chunks(BATCH) {
         let row = |at: usize| format!("($1,${},{})", 2 + 5 * at, placeholders(2 + 5 * at, 5));
         let sql = format!(

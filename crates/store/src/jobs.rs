@@ -86,7 +86,9 @@ impl Store {
         let earlier = sqlx::query_scalar::<_, String>(earlier).bind(corpus).bind(source);
         let mut shards = Vec::new();
         for earlier in earlier.fetch_all(&mut *transaction).await? {
-            shards.extend(end(&mut transaction, &earlier, "cancelled", "a later ingest of the same source took over").await?);
+            shards.extend(
+                end(&mut transaction, &earlier, "cancelled", "a later ingest of the same source took over").await?,
+            );
         }
         let insert = "INSERT INTO jobs (id, corpus, source, state, created_at, heard_at, expected)
                       VALUES ($1, $2, $3, 'reading', $4, $4, $5)";
@@ -104,7 +106,8 @@ impl Store {
 
     /// A corpus's jobs, newest first, from before the job called `before` if that is not empty.
     pub async fn jobs(&self, corpus: i64, before: &str, limit: usize) -> Result<Vec<Job>> {
-        let select = sqlx::query(select_jobs!("corpus = $1 AND ($2 = '' OR jobs.id < $2) ORDER BY jobs.id DESC LIMIT $3"));
+        let select =
+            sqlx::query(select_jobs!("corpus = $1 AND ($2 = '' OR jobs.id < $2) ORDER BY jobs.id DESC LIMIT $3"));
         select.bind(corpus).bind(before).bind(limit as i64).fetch_all(&self.reader).await?.iter().map(job).collect()
     }
 
@@ -121,7 +124,13 @@ impl Store {
     }
 
     /// Records a stretch of the source: a shard of so many items to embed, if any, and what needs no embedding.
-    pub async fn stage(&self, job: &Job, shard: Option<(&str, usize)>, unchanged: usize, failures: &[Failure]) -> Result<()> {
+    pub async fn stage(
+        &self,
+        job: &Job,
+        shard: Option<(&str, usize)>,
+        unchanged: usize,
+        failures: &[Failure],
+    ) -> Result<()> {
         let mut transaction = self.begin_on(job.corpus).await?;
         let size = shard.map_or(0, |(_, size)| size);
         let update = sqlx::query("UPDATE jobs SET staged = staged + $1 WHERE id = $2 AND state = 'reading'");
@@ -146,7 +155,8 @@ impl Store {
     /// Says that the whole source has been staged.
     pub async fn seal(&self, job: &Job) -> Result<()> {
         let mut transaction = self.begin_on(job.corpus).await?;
-        let update = sqlx::query("UPDATE jobs SET state = 'embedding', expected = 0 WHERE id = $1 AND state = 'reading'");
+        let update =
+            sqlx::query("UPDATE jobs SET state = 'embedding', expected = 0 WHERE id = $1 AND state = 'reading'");
         update.bind(&job.id).execute(&mut *transaction).await?;
         advance(&mut transaction, job.corpus, &job.id).await?;
         Ok(transaction.commit().await?)
@@ -172,7 +182,8 @@ impl Store {
 
 /// Ends an unfinished job, and returns the blobs of the shards that it drops.
 async fn end(transaction: &mut Transaction, job: &str, state: &str, error: &str) -> Result<Vec<String>> {
-    let update = "UPDATE jobs SET state = $1, error = $2 WHERE id = $3 AND state IN ('reading', 'embedding', 'indexing')";
+    let update =
+        "UPDATE jobs SET state = $1, error = $2 WHERE id = $3 AND state IN ('reading', 'embedding', 'indexing')";
     sqlx::query(update).bind(state).bind(error).bind(job).execute(&mut **transaction).await?;
     let delete = sqlx::query_scalar("DELETE FROM tasks WHERE job = $1 RETURNING blob").bind(job);
     Ok(delete.fetch_all(&mut **transaction).await?)

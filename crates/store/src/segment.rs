@@ -17,7 +17,8 @@ pub struct Record<'a> {
 pub fn write(records: &[Record]) -> Vec<u8> {
     let mut bytes = vec![0; 4 + 12 * records.len()];
     let mut header = vec![records.len() as u32];
-    for part in records.iter().flat_map(|record| [bytemuck::cast_slice(record.vector), record.terms, record.thumbnail]) {
+    for part in records.iter().flat_map(|record| [bytemuck::cast_slice(record.vector), record.terms, record.thumbnail])
+    {
         bytes.resize(bytes.len().next_multiple_of(4), 0);
         bytes.extend_from_slice(part);
         header.push(bytes.len() as u32);

@@ -43,7 +43,13 @@ fn not_found(id: &str) -> Error {
 
 impl Store {
     /// Creates a session, with a copy of the log of the session called `fork_of`, if any. Returns its id.
-    pub async fn create_session(&self, corpus: i64, name: &str, settings: &impl Serialize, fork_of: Option<&str>) -> Result<String> {
+    pub async fn create_session(
+        &self,
+        corpus: i64,
+        name: &str,
+        settings: &impl Serialize,
+        fork_of: Option<&str>,
+    ) -> Result<String> {
         let (id, mut transaction) = (new_id(), self.begin().await?);
         let insert = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3, $4, $5)").bind(&id).bind(corpus).bind(name);
         insert.bind(to_json(settings)).bind(now()).execute(&mut *transaction).await?;
@@ -66,8 +72,15 @@ impl Store {
     }
 
     /// Sessions of one corpus or of all, newest first, from before the session called `before` if that is not empty.
-    pub async fn sessions<S: DeserializeOwned>(&self, corpus: Option<i64>, before: &str, limit: usize) -> Result<Vec<Session<S>>> {
-        let select = select_sessions!("($1 < 0 OR corpus = $1) AND ($2 = '' OR sessions.id < $2) ORDER BY sessions.id DESC LIMIT $3");
+    pub async fn sessions<S: DeserializeOwned>(
+        &self,
+        corpus: Option<i64>,
+        before: &str,
+        limit: usize,
+    ) -> Result<Vec<Session<S>>> {
+        let select = select_sessions!(
+            "($1 < 0 OR corpus = $1) AND ($2 = '' OR sessions.id < $2) ORDER BY sessions.id DESC LIMIT $3"
+        );
         let select = sqlx::query_as(select).bind(corpus.unwrap_or(-1)).bind(before).bind(limit as i64);
         select.fetch_all(&self.reader).await?.into_iter().map(session).collect()
     }

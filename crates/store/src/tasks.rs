@@ -54,7 +54,8 @@ pub(crate) async fn queue_shard(
     blob: &str,
     attempts: i64,
 ) -> Result<()> {
-    let insert = "INSERT INTO tasks (corpus, first_place, job, blob, attempts, queued_at) VALUES ($1, $2, $3, $4, $5, $6)";
+    let insert =
+        "INSERT INTO tasks (corpus, first_place, job, blob, attempts, queued_at) VALUES ($1, $2, $3, $4, $5, $6)";
     let insert = sqlx::query(insert).bind(corpus).bind(first_place).bind(job).bind(blob).bind(attempts).bind(now());
     Ok(insert.execute(&mut **transaction).await.map(drop)?)
 }
@@ -73,14 +74,26 @@ impl Store {
                         WHERE corpus = $3 AND first_place = $4 AND holder = $5";
             let take = sqlx::query(take).bind(&holder).bind(now() + duration.as_millis() as i64);
             if take.bind(corpus).bind(first_place).bind(last_holder).execute(&self.writer).await?.rows_affected() > 0 {
-                return Ok(Some(Task { corpus, shard: job.zip(blob), attempts: attempts as u32 + 1, first_place, holder }));
+                return Ok(Some(Task {
+                    corpus,
+                    shard: job.zip(blob),
+                    attempts: attempts as u32 + 1,
+                    first_place,
+                    holder,
+                }));
             }
         }
     }
 
     pub async fn renew(&self, task: &Task, duration: Duration) -> Result<()> {
         let update = sqlx::query("UPDATE tasks SET leased_until = $1 WHERE holder = $2");
-        match update.bind(now() + duration.as_millis() as i64).bind(&task.holder).execute(&self.writer).await?.rows_affected() {
+        match update
+            .bind(now() + duration.as_millis() as i64)
+            .bind(&task.holder)
+            .execute(&self.writer)
+            .await?
+            .rows_affected()
+        {
             0 => Err(Error::Superseded),
             _ => Ok(()),
         }
@@ -88,7 +101,8 @@ impl Store {
 
     /// Gives a task back, without counting the attempt against it.
     pub async fn release(&self, task: &Task) -> Result<()> {
-        let update = sqlx::query("UPDATE tasks SET leased_until = 0, attempts = attempts - 1, holder = $1 WHERE holder = $2");
+        let update =
+            sqlx::query("UPDATE tasks SET leased_until = 0, attempts = attempts - 1, holder = $1 WHERE holder = $2");
         Ok(update.bind(new_id()).bind(&task.holder).execute(&self.writer).await.map(drop)?)
     }
 
@@ -144,7 +158,8 @@ impl Store {
         let mut transaction = self.finish(task).await?;
         let old = sqlx::query_scalar::<_, Option<String>>("SELECT index_blob FROM corpora WHERE number = $1");
         let mut obsolete: Vec<_> = old.bind(task.corpus).fetch_one(&mut *transaction).await?.into_iter().collect();
-        let update = "UPDATE corpora SET index_blob = NULLIF($1, ''), size = $2, indexed_changes = $3 WHERE number = $4";
+        let update =
+            "UPDATE corpora SET index_blob = NULLIF($1, ''), size = $2, indexed_changes = $3 WHERE number = $4";
         let update = sqlx::query(update).bind(publication.index_blob.unwrap_or_default()).bind(publication.size as i64);
         update.bind(publication.changes).bind(task.corpus).execute(&mut *transaction).await?;
         for (old, new) in &publication.compacted {
@@ -195,6 +210,7 @@ impl Store {
 }
 
 async fn insert_segment(transaction: &mut Transaction, corpus: i64, segment: &Segment) -> Result<()> {
-    let insert = sqlx::query("INSERT INTO segments VALUES ($1, $2, $3, $4)").bind(corpus).bind(segment.first_place as i64);
+    let insert =
+        sqlx::query("INSERT INTO segments VALUES ($1, $2, $3, $4)").bind(corpus).bind(segment.first_place as i64);
     Ok(insert.bind(segment.records as i64).bind(&segment.blob).execute(&mut **transaction).await.map(drop)?)
 }

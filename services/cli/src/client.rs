@@ -15,11 +15,11 @@ use http::HeaderValue;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tonic::body::Body;
+use tonic::service::Routes;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Response, Status};
-use tower::util::BoxCloneSyncService;
 use tower::ServiceExt;
-use tonic::service::Routes;
+use tower::util::BoxCloneSyncService;
 
 pub type Channel = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>;
 
@@ -61,9 +61,17 @@ impl Credentials {
 
     /// Connects on first use, and again whenever the connection is lost.
     pub fn channel(&self, address: &str) -> Result<Channel> {
-        let scheme = if address.contains("://") { "" } else if self.tls_ca.is_some() { "https://" } else { "http://" };
-        let endpoint = Endpoint::from_shared(format!("{scheme}{address}")).with_context(|| format!("{address:?} is not an address"))?;
-        let mut endpoint = endpoint.connect_timeout(Duration::from_secs(5)).http2_keep_alive_interval(Duration::from_secs(30));
+        let scheme = if address.contains("://") {
+            ""
+        } else if self.tls_ca.is_some() {
+            "https://"
+        } else {
+            "http://"
+        };
+        let endpoint = Endpoint::from_shared(format!("{scheme}{address}"))
+            .with_context(|| format!("{address:?} is not an address"))?;
+        let mut endpoint =
+            endpoint.connect_timeout(Duration::from_secs(5)).http2_keep_alive_interval(Duration::from_secs(30));
         if endpoint.uri().scheme_str() == Some("https") {
             let tls = match &self.tls_ca {
                 Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),
@@ -71,13 +79,16 @@ impl Credentials {
             };
             endpoint = endpoint.tls_config(self.identity()?.into_iter().fold(tls, ClientTlsConfig::identity))?;
         }
-        let bearer = self.token.as_ref().map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim()))).transpose()?;
+        let bearer =
+            self.token.as_ref().map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim()))).transpose()?;
         let authorise = move |mut request: http::Request<Body>| {
             request.headers_mut().extend(bearer.clone().map(|bearer| (http::header::AUTHORIZATION, bearer)));
             request
         };
         let address = address.to_owned();
-        let unreachable = move |error| Status::unavailable(format!("cannot reach {address}: {:#}", anyhow::Error::new(error).root_cause()));
+        let unreachable = move |error| {
+            Status::unavailable(format!("cannot reach {address}: {:#}", anyhow::Error::new(error).root_cause()))
+        };
         Ok(BoxCloneSyncService::new(endpoint.connect_lazy().map_request(authorise).map_err(unreachable)))
     }
 }
@@ -107,7 +118,11 @@ impl Client {
 
     fn over(channel: Channel, local: Option<Services>) -> Self {
         let corpora = CorpusServiceClient::new(channel.clone()).max_decoding_message_size(MESSAGE_BYTES);
-        Self { corpora, explorer: ExplorationServiceClient::new(channel).max_decoding_message_size(MESSAGE_BYTES), local }
+        Self {
+            corpora,
+            explorer: ExplorationServiceClient::new(channel).max_decoding_message_size(MESSAGE_BYTES),
+            local,
+        }
     }
 }
 
@@ -124,7 +139,16 @@ impl EmbeddingService for RemoteWorker {
 
 /// A status for someone at a terminal, who typed no field called `path` or `corpus_id`.
 pub fn explain(status: &Status) -> String {
-    let fields = ["path: ", "corpus_id: ", "session_id: ", "job_id: ", "item_id: ", "query.item_id: ", "query.content: ", "options."];
+    let fields = [
+        "path: ",
+        "corpus_id: ",
+        "session_id: ",
+        "job_id: ",
+        "item_id: ",
+        "query.item_id: ",
+        "query.content: ",
+        "options.",
+    ];
     fields.iter().find_map(|field| status.message().strip_prefix(field)).unwrap_or(status.message()).into()
 }
 

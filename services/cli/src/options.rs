@@ -57,7 +57,8 @@ impl Setup {
         let default = if is_service { "warn,exnav=info,ort=error,sqlx=error" } else { "error" };
         let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| default.into());
         let is_terminal = std::io::stderr().is_terminal();
-        let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(is_terminal);
+        let logs =
+            tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(is_terminal);
         match self.log_format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
             LogFormat::Text => logs.init(),
             LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),
@@ -67,7 +68,12 @@ impl Setup {
     pub async fn store(&self) -> Result<Store> {
         let default = || dirs::data_dir().map(|folder| folder.join("exnav"));
         let data_dir = self.data_dir.clone().or_else(default).context("there is no home folder; pass --data-dir")?;
-        Ok(Store::open(&Location { data_dir, database_url: self.database_url.clone(), blob_url: self.blob_url.clone() }).await?)
+        Ok(Store::open(&Location {
+            data_dir,
+            database_url: self.database_url.clone(),
+            blob_url: self.blob_url.clone(),
+        })
+        .await?)
     }
 
     pub fn model_dir(&self) -> Result<PathBuf> {

@@ -20,9 +20,11 @@ pub fn line(text: impl std::fmt::Display) -> Result<()> {
 
 /// A message with the contract's field names, and numbers as numbers.
 pub fn json<M: prost::Name>(message: &M) -> Result<serde_json::Value> {
-    let mut dynamic = DynamicMessage::new(CONTRACT.get_message_by_name(&M::full_name()).expect("it is in the contract"));
+    let mut dynamic =
+        DynamicMessage::new(CONTRACT.get_message_by_name(&M::full_name()).expect("it is in the contract"));
     dynamic.transcode_from(message)?;
-    let options = SerializeOptions::new().use_proto_field_name(true).skip_default_fields(false).stringify_64_bit_integers(false);
+    let options =
+        SerializeOptions::new().use_proto_field_name(true).skip_default_fields(false).stringify_64_bit_integers(false);
     Ok(dynamic.serialize_with_options(serde_json::value::Serializer, &options)?)
 }
 
@@ -36,7 +38,12 @@ pub fn list<M: prost::Name, const N: usize>(
     if as_json {
         return line(serde_json::Value::from(messages.iter().map(json).collect::<Result<Vec<_>>>()?));
     }
-    table([header.map(String::from).to_vec()].into_iter().chain(messages.iter().map(|message| cells(message).to_vec())).collect())
+    table(
+        [header.map(String::from).to_vec()]
+            .into_iter()
+            .chain(messages.iter().map(|message| cells(message).to_vec()))
+            .collect(),
+    )
 }
 
 pub fn table(rows: Vec<Vec<String>>) -> Result<()> {
@@ -44,13 +51,15 @@ pub fn table(rows: Vec<Vec<String>>) -> Result<()> {
     let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(cell).collect()).collect();
     let width = |at: usize| rows.iter().map(|row| console::measure_text_width(&row[at])).max().unwrap_or(0);
     let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let pad = |(cell, &width): (&String, &usize)| console::pad_str(cell, width, console::Alignment::Left, None).into_owned();
+    let pad =
+        |(cell, &width): (&String, &usize)| console::pad_str(cell, width, console::Alignment::Left, None).into_owned();
     rows.iter().try_for_each(|row| line(row.iter().zip(&widths).map(pad).collect::<Vec<_>>().join("  ").trim_end()))
 }
 
 /// An item's text, or else its metadata.
 pub fn gist(item: &Item) -> String {
-    let metadata = || item.metadata.iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("; ");
+    let metadata =
+        || item.metadata.iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("; ");
     if item.text.is_empty() { metadata() } else { item.text.clone() }
 }
 

@@ -55,14 +55,17 @@ impl Corpora {
 
     async fn item(&self, corpus: &store::Corpus, id: &str) -> Result<store::Item> {
         let keys = self.store().look_up(corpus.number, &[required("item_id", id)?]).await?;
-        let items = self.store().items(corpus.number, &keys.into_values().map(|(key, _)| key).collect::<Vec<_>>()).await?;
+        let items =
+            self.store().items(corpus.number, &keys.into_values().map(|(key, _)| key).collect::<Vec<_>>()).await?;
         Ok(items.into_iter().flatten().next().ok_or_else(|| store::Error::NotFound { what: "item", id: id.into() })?)
     }
 
     async fn create_corpus(&self, request: CreateCorpusRequest) -> Result<CreateCorpusResponse> {
         let kind = match kind("kind", request.kind)? {
             None => return Err(invalid("kind", "is required")),
-            Some(Kind::Graph) => return Err(invalid("kind", "a graph is made by IngestPath, from its whole edge list")),
+            Some(Kind::Graph) => {
+                return Err(invalid("kind", "a graph is made by IngestPath, from its whole edge list"));
+            }
             Some(kind) => kind,
         };
         Ok(CreateCorpusResponse { corpus: Some(corpus(self.0.create(&request.corpus_id, kind).await?)) })
@@ -95,7 +98,9 @@ impl Corpora {
         }
         let id = corpus.id.clone();
         let batches = stream::iter([Ok(first)]).chain(rest).map(move |message| match message? {
-            message if message.corpus_id.is_empty() || message.corpus_id == id => Ok(message.items.into_iter().map(entry).collect()),
+            message if message.corpus_id.is_empty() || message.corpus_id == id => {
+                Ok(message.items.into_iter().map(entry).collect())
+            }
             _ => Err(invalid("corpus_id", "differs from that of the first message")),
         });
         // In a task of its own, so that a caller who goes away fails the job rather than leaving it open.
@@ -168,10 +173,16 @@ impl Corpora {
     async fn get_thumbnail(&self, request: GetThumbnailRequest) -> Result<GetThumbnailResponse> {
         let corpus = self.corpus(&request.corpus_id).await?;
         if corpus.profile.kind != Kind::Images {
-            return Err(invalid("corpus_id", format!("only images have thumbnails, and this corpus is of kind {}", corpus.profile.kind)));
+            return Err(invalid(
+                "corpus_id",
+                format!("only images have thumbnails, and this corpus is of kind {}", corpus.profile.kind),
+            ));
         }
-        let (blob, slot) = self.store().locate(corpus.number, self.item(&corpus, &request.item_id).await?.place).await?;
-        Ok(GetThumbnailResponse { jpeg: segment::read(&self.store().blobs.cached(&blob).await?, slot).thumbnail.to_vec() })
+        let (blob, slot) =
+            self.store().locate(corpus.number, self.item(&corpus, &request.item_id).await?.place).await?;
+        Ok(GetThumbnailResponse {
+            jpeg: segment::read(&self.store().blobs.cached(&blob).await?, slot).thumbnail.to_vec(),
+        })
     }
 }
 
@@ -196,7 +207,15 @@ fn entry(item: NewItem) -> Entry {
 fn corpus(corpus: store::Corpus) -> Corpus {
     let store::Profile { kind, model, width, columns, .. } = corpus.profile;
     let kind = KINDS.into_iter().find(|(own, _)| *own == kind).map_or(0, |(_, kind)| kind.into());
-    Corpus { corpus_id: corpus.id, kind, model, size: corpus.size, columns, dimensions: width as u32, create_time_ms: corpus.created_at }
+    Corpus {
+        corpus_id: corpus.id,
+        kind,
+        model,
+        size: corpus.size,
+        columns,
+        dimensions: width as u32,
+        create_time_ms: corpus.created_at,
+    }
 }
 
 fn job(job: store::Job) -> Job {
@@ -208,7 +227,22 @@ fn job(job: store::Job) -> Job {
         store::JobState::Failed => JobState::Failed,
         store::JobState::Cancelled => JobState::Cancelled,
     };
-    let store::Job { id: job_id, corpus_id, source, error, total, ingested, unchanged, failed, deleted, shortened, .. } = job;
+    let store::Job {
+        id: job_id, corpus_id, source, error, total, ingested, unchanged, failed, deleted, shortened, ..
+    } = job;
     let (state, create_time_ms) = (state.into(), job.created_at);
-    Job { job_id, corpus_id, state, error, source, total, ingested, unchanged, failed, deleted, shortened, create_time_ms }
+    Job {
+        job_id,
+        corpus_id,
+        state,
+        error,
+        source,
+        total,
+        ingested,
+        unchanged,
+        failed,
+        deleted,
+        shortened,
+        create_time_ms,
+    }
 }

@@ -21,12 +21,16 @@ impl Worker {
     async fn embeddings(&self, request: EmbedRequest) -> Result<Vec<Embedding>> {
         let corpus = self.store.corpus(required("corpus_id", &request.corpus_id)?).await?;
         if request.contents.len() > EMBED_BATCH {
-            return Err(invalid("contents", format!("has {}, and at most {EMBED_BATCH} are allowed", request.contents.len())));
+            return Err(invalid(
+                "contents",
+                format!("has {}, and at most {EMBED_BATCH} are allowed", request.contents.len()),
+            ));
         }
         let (encoder, encoders) = (self.encoder(corpus.number, corpus.profile.clone()).await?, self.encoders.clone());
         let purpose = if request.as_query { Purpose::Query } else { Purpose::Comparison };
         let embed = move |(at, content)| {
-            embedding(encoder.as_deref(), &corpus.profile, content, purpose).map_err(|cause| invalid(format!("contents[{at}]"), cause))
+            embedding(encoder.as_deref(), &corpus.profile, content, purpose)
+                .map_err(|cause| invalid(format!("contents[{at}]"), cause))
         };
         blocking(move || match request.contents.len() {
             // A single query does not wait behind an ingest.
@@ -37,7 +41,12 @@ impl Worker {
     }
 }
 
-fn embedding(encoder: Option<&Encoder>, profile: &Profile, content: proto::Content, purpose: Purpose) -> Result<Embedding, String> {
+fn embedding(
+    encoder: Option<&Encoder>,
+    profile: &Profile,
+    content: proto::Content,
+    purpose: Purpose,
+) -> Result<Embedding, String> {
     if let Some(proto::content::Content::Vector(vector)) = content.content {
         return match vector.values.len() {
             found if found == profile.width => Ok(Embedding { values: unit(vector.values)?, ..Default::default() }),

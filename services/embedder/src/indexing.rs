@@ -39,7 +39,8 @@ pub async fn build(store: &Store, encoders: &Arc<Encoders>, corpus: Corpus) -> R
     }
     let ends = store.segments(corpus.number).await?;
     for (segment, live) in by_segment(&ends, &places) {
-        if live.len() < segment.records && settled.binary_search_by_key(&segment.first_place, |s| s.first_place).is_ok() {
+        if live.len() < segment.records && settled.binary_search_by_key(&segment.first_place, |s| s.first_place).is_ok()
+        {
             publication.compacted.push((segment.clone(), compact(store, segment, live).await?));
         }
     }
@@ -85,7 +86,8 @@ async fn extend(store: &Store, corpus: &Corpus, places: &Places) -> Option<Build
 }
 
 async fn fit(store: &Store, encoders: &Arc<Encoders>, segments: &[Segment], places: &Places) -> Result<Builder> {
-    let mut wanted: Vec<_> = Builder::sample(places.len()).into_iter().zip(0..).map(|(at, row)| (places[at].0, row)).collect();
+    let mut wanted: Vec<_> =
+        Builder::sample(places.len()).into_iter().zip(0..).map(|(at, row)| (places[at].0, row)).collect();
     wanted.sort_unstable();
     let mut sample = None;
     for (segment, picks) in by_segment(segments, &wanted).into_iter().filter(|(_, picks)| !picks.is_empty()) {

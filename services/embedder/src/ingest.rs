@@ -40,7 +40,9 @@ pub struct Ingester {
 fn check_name(id: &str) -> Result<()> {
     let allowed = |c: char| c.is_alphanumeric() || "._-".contains(c);
     let valid = (1..=128).contains(&id.chars().count()) && id.chars().all(allowed);
-    valid.then_some(()).ok_or_else(|| invalid("corpus_id", "needs from 1 to 128 letters, digits, dots, dashes and underscores"))
+    valid
+        .then_some(())
+        .ok_or_else(|| invalid("corpus_id", "needs from 1 to 128 letters, digits, dots, dashes and underscores"))
 }
 
 impl Roots {
@@ -55,7 +57,10 @@ impl Roots {
         let Self::Only(roots) = self else { return Ok((name(resolve(path).map_err(unreadable)?), None)) };
         // A path outside the roots gets the same answer whether or not it exists.
         let nearest = Path::new(path).ancestors().find_map(|ancestor| resolve(ancestor.to_str()?).ok());
-        let root = roots.iter().filter_map(|root| resolve(root).ok()).find(|root| nearest.as_ref().is_some_and(|n| n.starts_with(root)));
+        let root = roots
+            .iter()
+            .filter_map(|root| resolve(root).ok())
+            .find(|root| nearest.as_ref().is_some_and(|n| n.starts_with(root)));
         let denied = || Error::Denied("path: is not under a root that the operator allowed with --ingest-root".into());
         let root = root.ok_or_else(denied)?;
         Ok((name(resolve(path).map_err(unreadable)?), Some(root)))
@@ -88,14 +93,21 @@ impl Ingester {
         };
         if corpus.profile.kind != source.kind {
             let (has, brings) = (corpus.profile.kind, source.kind);
-            return Err(Error::Precondition(format!("corpus {corpus_id:?} is of kind {has}, and {path} is of kind {brings}")));
+            return Err(Error::Precondition(format!(
+                "corpus {corpus_id:?} is of kind {has}, and {path} is of kind {brings}"
+            )));
         }
-        corpus.profile = self.store.amend_profile(corpus.number, |profile| add_columns(profile, &source.columns)).await?;
-        let other_sources = self.store.jobs(corpus.number, "", 1000).await?.iter().any(|job| job.source != path && job.ingested > 0);
+        corpus.profile =
+            self.store.amend_profile(corpus.number, |profile| add_columns(profile, &source.columns)).await?;
+        let other_sources =
+            self.store.jobs(corpus.number, "", 1000).await?.iter().any(|job| job.source != path && job.ingested > 0);
         if source.kind == Kind::Graph && other_sources && !replace {
-            return Err(Error::Precondition("a graph is embedded as a whole; pass --replace to replace the corpus's".into()));
+            return Err(Error::Precondition(
+                "a graph is embedded as a whole; pass --replace to replace the corpus's".into(),
+            ));
         }
-        let refuse_changes = source.numbered && !replace && (other_sources || self.store.has_sessions(corpus.number).await?);
+        let refuse_changes =
+            source.numbered && !replace && (other_sources || self.store.has_sessions(corpus.number).await?);
         let job = self.store.start_job(corpus.number, &path, source.count).await?;
         let (this, started, summary) = (self.clone(), job.clone(), source.summary.clone());
         tokio::spawn(async move {

@@ -115,7 +115,8 @@ impl<'a> Stager<'a> {
         while self.store.queue_depth(Some(&self.job.id)).await? >= QUEUED_SHARDS {
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
-        let blob = if items.is_empty() { None } else { Some(self.store.blobs.put("shard", encode_shard(&items)).await?) };
+        let blob =
+            if items.is_empty() { None } else { Some(self.store.blobs.put("shard", encode_shard(&items)).await?) };
         self.store.stage(self.job, blob.as_deref().zip(Some(items.len())), read - items.len(), &failures).await?;
         self.work_waiting.notify_one();
         Ok(())

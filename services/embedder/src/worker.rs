@@ -78,7 +78,9 @@ impl Worker {
         let corpus = self.store.corpus_numbered(task.corpus).await?;
         let Some((_, blob)) = &task.shard else {
             if task.attempts > INDEX_ATTEMPTS {
-                return Err(Error::Precondition("workers keep dying while they build the index; give them more memory".into()));
+                return Err(Error::Precondition(
+                    "workers keep dying while they build the index; give them more memory".into(),
+                ));
             }
             let publication = timed("index", indexing::build(&self.store, &self.encoders, corpus)).await?;
             return Ok(self.store.publish(task, publication).await?);
@@ -135,16 +137,20 @@ impl Worker {
 /// Returns what to commit, the segment, and the length of its vectors.
 fn embed(encoder: Option<&Encoder>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, usize) {
     let encode = |item: &RawItem| -> Result<(Vec<f16>, Encoded), String> {
-        let Some(encoder) = encoder else { return Ok((bytemuck::pod_collect_to_vec(item.content.bytes()), Encoded::default())) };
+        let Some(encoder) = encoder else {
+            return Ok((bytemuck::pod_collect_to_vec(item.content.bytes()), Encoded::default()));
+        };
         encoder.encode(&item.content, Purpose::Corpus).map(|encoded| (halves(&encoded.vector), encoded))
     };
-    let outcomes: Vec<_> = items.par_iter().with_max_len(if encoder.is_some() { 1 } else { 1024 }).map(encode).collect();
+    let outcomes: Vec<_> =
+        items.par_iter().with_max_len(if encoder.is_some() { 1 } else { 1024 }).map(encode).collect();
     let (mut embedded, mut records, mut width) = (Embedded::default(), vec![Record::default(); items.len()], 0);
     for (slot, (item, outcome)) in items.into_iter().zip(&outcomes).enumerate() {
         match outcome {
             Err(reason) => embedded.failures.push(failure(&item.id, reason)),
             Ok((vector, encoded)) => {
-                records[slot] = Record { vector, terms: bytemuck::cast_slice(&encoded.terms), thumbnail: &encoded.thumbnail };
+                records[slot] =
+                    Record { vector, terms: bytemuck::cast_slice(&encoded.terms), thumbnail: &encoded.thumbnail };
                 embedded.shortened += usize::from(encoded.shortened);
                 width = vector.len();
                 let hash = item.hash();

@@ -64,8 +64,16 @@ fn csv_lines<'a>(mut bytes: Vec<u8>, rows: impl IntoIterator<Item = Vec<Cow<'a, 
 
 impl Exporter {
     /// Returns the exporter and the start of the file.
-    pub fn new(format: ExportFormat, has_groups: bool, has_text: bool, metadata: Vec<String>) -> Result<(Self, Vec<u8>)> {
-        let own = OWN_COLUMNS.into_iter().enumerate().filter(|(_, name)| (has_groups || *name != "failed_groups") && (has_text || *name != "text"));
+    pub fn new(
+        format: ExportFormat,
+        has_groups: bool,
+        has_text: bool,
+        metadata: Vec<String>,
+    ) -> Result<(Self, Vec<u8>)> {
+        let own = OWN_COLUMNS
+            .into_iter()
+            .enumerate()
+            .filter(|(_, name)| (has_groups || *name != "failed_groups") && (has_text || *name != "text"));
         let mut columns: Vec<_> = own.map(|(at, name)| (at, name.to_owned())).collect();
         for (at, name) in metadata.iter().enumerate() {
             let mut header = name.clone();
@@ -78,7 +86,9 @@ impl Exporter {
             ExportFormat::JsonLines => (Sink::JsonLines, Vec::new()),
             ExportFormat::Parquet => (Sink::Parquet(parquet_writer(&columns)?.into()), Vec::new()),
             // Without the byte-order mark, Excel garbles all but ASCII.
-            _ => (Sink::Csv, csv_lines("\u{feff}".into(), [columns.iter().map(|(_, header)| header.into()).collect()])?),
+            _ => {
+                (Sink::Csv, csv_lines("\u{feff}".into(), [columns.iter().map(|(_, header)| header.into()).collect()])?)
+            }
         };
         Ok((Self { sink, columns, metadata }, start))
     }
@@ -99,9 +109,13 @@ impl Exporter {
         };
         let rows = 0..batch.len();
         match sink {
-            Sink::Csv => csv_lines(Vec::new(), rows.map(|row| columns.iter().map(|(column, _)| cell(row, *column)).collect())),
+            Sink::Csv => {
+                csv_lines(Vec::new(), rows.map(|row| columns.iter().map(|(column, _)| cell(row, *column)).collect()))
+            }
             Sink::JsonLines => rows.into_iter().try_fold(Vec::new(), |mut bytes, row| {
-                let value = |column| if column == PROBABILITY { cell(row, column).parse() } else { Ok(cell(row, column).into()) };
+                let value = |column| {
+                    if column == PROBABILITY { cell(row, column).parse() } else { Ok(cell(row, column).into()) }
+                };
                 let fields = columns.iter().map(|(column, header)| Ok((header.clone(), value(*column)?)));
                 serde_json::to_writer(&mut bytes, &fields.collect::<Result<serde_json::Map<_, _>>>()?)?;
                 bytes.push(b'\n');
@@ -112,9 +126,14 @@ impl Exporter {
                 for (column, _) in columns.iter() {
                     let mut out = group.next_column()?.ok_or("the schema has every column")?;
                     if *column == PROBABILITY {
-                        out.typed::<FloatType>().write_batch(&batch.iter().map(|row| row.1.probability).collect::<Vec<_>>(), None, None)?;
+                        out.typed::<FloatType>().write_batch(
+                            &batch.iter().map(|row| row.1.probability).collect::<Vec<_>>(),
+                            None,
+                            None,
+                        )?;
                     } else {
-                        let cells: Vec<ByteArray> = rows.clone().map(|row| cell(row, *column).as_ref().into()).collect();
+                        let cells: Vec<ByteArray> =
+                            rows.clone().map(|row| cell(row, *column).as_ref().into()).collect();
                         out.typed::<ByteArrayType>().write_batch(&cells, None, None)?;
                     }
                     out.close()?;
@@ -133,10 +152,19 @@ impl Exporter {
 
 fn parquet_writer(columns: &[(usize, String)]) -> Result<SerializedFileWriter<Vec<u8>>> {
     let field = |(column, header): &(usize, String)| {
-        let (physical, logical) = if *column == PROBABILITY { (Physical::FLOAT, None) } else { (Physical::BYTE_ARRAY, Some(LogicalType::String)) };
-        Ok(Type::primitive_type_builder(header, physical).with_logical_type(logical).with_repetition(Repetition::REQUIRED).build()?.into())
+        let (physical, logical) = if *column == PROBABILITY {
+            (Physical::FLOAT, None)
+        } else {
+            (Physical::BYTE_ARRAY, Some(LogicalType::String))
+        };
+        Ok(Type::primitive_type_builder(header, physical)
+            .with_logical_type(logical)
+            .with_repetition(Repetition::REQUIRED)
+            .build()?
+            .into())
     };
-    let schema = Type::group_type_builder("exnav").with_fields(columns.iter().map(field).collect::<Result<_>>()?).build()?;
+    let schema =
+        Type::group_type_builder("exnav").with_fields(columns.iter().map(field).collect::<Result<_>>()?).build()?;
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
     Ok(SerializedFileWriter::new(Vec::new(), schema.into(), properties.into())?)
 }

@@ -34,7 +34,9 @@ pub struct Loaded {
 }
 
 pub(crate) fn empty(corpus_id: &str) -> Error {
-    Error::Precondition(format!("corpus_id: corpus {corpus_id:?} has no items to explore; ingest some, or wait for its job"))
+    Error::Precondition(format!(
+        "corpus_id: corpus {corpus_id:?} has no items to explore; ingest some, or wait for its job"
+    ))
 }
 
 impl Loaded {
@@ -43,15 +45,29 @@ impl Loaded {
     }
 
     async fn version(store: &Store, corpus: i64, blob: &str) -> Result<Self> {
-        let index = Index::open(Arc::new(store.blobs.map(blob).await?)).map_err(|_| StoreError::Damaged(format!("blob {blob}")))?;
+        let index = Index::open(Arc::new(store.blobs.map(blob).await?))
+            .map_err(|_| StoreError::Damaged(format!("blob {blob}")))?;
         let segments = store.segments(corpus).await?.into_iter().map(|segment| (segment, OnceCell::new())).collect();
         let (matches, vocabularies) = (Cache::new(32), Cache::new(4));
-        Ok(Self { store: store.clone(), corpus, blob: blob.into(), index: index.into(), segments, pool: OnceCell::new(), matches, vocabularies })
+        Ok(Self {
+            store: store.clone(),
+            corpus,
+            blob: blob.into(),
+            index: index.into(),
+            segments,
+            pool: OnceCell::new(),
+            matches,
+            vocabularies,
+        })
     }
 
     pub(crate) async fn pool(&self, filter: &Filter) -> Result<Arc<Pool>> {
         let Some(allowed) = self.allowed(filter).await? else {
-            return Ok(self.pool.get_or_init(async || compute(|| Pool::whole(self.index.clone()).into())).await.clone());
+            return Ok(self
+                .pool
+                .get_or_init(async || compute(|| Pool::whole(self.index.clone()).into()))
+                .await
+                .clone());
         };
         let rows = (0..).zip(allowed.iter()).filter_map(|(row, &allowed)| allowed.then_some(row));
         Ok(compute(|| Pool::limited(self.index.clone(), rows.collect()).into()))
@@ -62,14 +78,23 @@ impl Loaded {
         let scan = async {
             let mut matches = vec![false; self.index.len()];
             let visit = |item: exnav_store::Item| {
-                let has = |(name, value): (&String, &String)| item.metadata.get(name).map_or("", String::as_str) == value;
-                self.index.row(item.key).into_iter().for_each(|row| matches[row as usize] = filter.metadata.iter().all(has));
+                let has =
+                    |(name, value): (&String, &String)| item.metadata.get(name).map_or("", String::as_str) == value;
+                self.index
+                    .row(item.key)
+                    .into_iter()
+                    .for_each(|row| matches[row as usize] = filter.metadata.iter().all(has));
             };
             self.store.scan(self.corpus, visit).await.map(|()| Arc::new(matches))
         };
         let by_metadata = match filter.metadata.is_empty() {
             true => None,
-            false => Some(self.matches.try_get_with_by_ref(&filter.metadata, scan).await.map_err(|error| StoreError::clone(&error))?),
+            false => Some(
+                self.matches
+                    .try_get_with_by_ref(&filter.metadata, scan)
+                    .await
+                    .map_err(|error| StoreError::clone(&error))?,
+            ),
         };
         let Some(keys) = &filter.keys else { return Ok(by_metadata) };
         let mut allowed = vec![false; self.index.len()];
@@ -83,7 +108,11 @@ impl Loaded {
     pub(crate) async fn read_vector(&self, row: Row, vector: &mut Vec<f32>) -> Result<()> {
         let place = self.index.place(row);
         vector.clear();
-        let Some((held, bytes)) = self.segments[..self.segments.partition_point(|(segment, _)| segment.first_place <= place)].last() else { return Ok(()) };
+        let Some((held, bytes)) =
+            self.segments[..self.segments.partition_point(|(segment, _)| segment.first_place <= place)].last()
+        else {
+            return Ok(());
+        };
         let map = async || self.store.blobs.cached(&held.blob).await.map(|map| map as exnav_learn::index::Bytes);
         let (bytes, slot) = ((**bytes.get_or_try_init(map).await?).as_ref(), (place - held.first_place) as usize);
         if slot < segment::slots(bytes) {

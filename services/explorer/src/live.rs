@@ -35,7 +35,11 @@ pub(crate) enum Entry {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         request_id: String,
     },
-    Asked { author: String, keys: Vec<Key>, at: i64 },
+    Asked {
+        author: String,
+        keys: Vec<Key>,
+        at: i64,
+    },
 }
 
 impl From<Event> for Entry {
@@ -69,7 +73,8 @@ impl Live {
 
     /// The rows that other authors have been asked lately.
     pub fn reserved_from(&self, author: &str) -> Vec<Row> {
-        let others = self.asked.iter().filter(|(other, (_, at))| *other != author && *at + RESERVED_MS > exnav_store::now());
+        let others =
+            self.asked.iter().filter(|(other, (_, at))| *other != author && *at + RESERVED_MS > exnav_store::now());
         others.flat_map(|(_, (keys, _))| keys).filter_map(|&key| self.loaded.index.row(key)).collect()
     }
 
@@ -116,7 +121,8 @@ impl Sessions {
     }
 
     async fn try_open(&self, id: &str) -> Result<Guard> {
-        let (slot, weight) = self.slots.get_with_by_ref(required("session_id", id)?, async { (Slot::default(), 1) }).await;
+        let (slot, weight) =
+            self.slots.get_with_by_ref(required("session_id", id)?, async { (Slot::default(), 1) }).await;
         let mut guard = slot.clone().lock_owned().await;
         let mut log = self.store.log::<Entry>(id, guard.as_ref().map_or(0, |live| live.position)).await?;
         // Out of its slot while it changes, so that a failure cannot leave it half done.
@@ -141,10 +147,19 @@ impl Sessions {
 
     async fn start(&self, id: &str, index_blob: Option<String>) -> Result<Live> {
         let session: Session<Setup> = self.store.session(id).await?;
-        let loaded = self.indexes.version(session.corpus, &index_blob.ok_or_else(|| empty(&session.corpus_id))?).await?;
+        let loaded =
+            self.indexes.version(session.corpus, &index_blob.ok_or_else(|| empty(&session.corpus_id))?).await?;
         let pool = loaded.pool(&session.settings.filter).await?;
         let exploration = compute(|| Exploration::new(pool, session.settings.settings.clone()));
-        Ok(Live { store: self.store.clone(), session, loaded, exploration, position: 0, requests: HashMap::new(), asked: HashMap::new() })
+        Ok(Live {
+            store: self.store.clone(),
+            session,
+            loaded,
+            exploration,
+            position: 0,
+            requests: HashMap::new(),
+            asked: HashMap::new(),
+        })
     }
 
     /// Appends the entry that `decide` makes of the session as it stands, if it makes one.

@@ -11,4 +11,15 @@ macro_rules! scripts {
 }
 
 /// Each file's path, media type and content.
-pub const PAGE: &[(&str, &str, &str)] = scripts!("app.js");
+pub const PAGE: &[(&str, &str, &str)] = scripts!(
+    "api.js",
+    "app.js",
+    "bags.js",
+    "corpora.js",
+    "dom.js",
+    "items.js",
+    "lists.js",
+    "progress.js",
+    "questions.js",
+    "session.js"
+);

@@ -3,10 +3,12 @@
 use super::batch::Batch;
 use super::{Reason, coverage, refine};
 use crate::simd::top;
-use crate::t;
 
 /// Spare candidates, for when the best are copies of recent questions.
 const SPARE: usize = 4;
+/// What covering the whole corpus is worth, against settling all that has been found.
+const DISCOVERY_WORTH: f32 = 0.14;
+const PRUNED_WEIGHT: f32 = 0.25;
 
 pub(super) fn choose(batch: &mut Batch) {
     let session = batch.session;
@@ -20,13 +22,14 @@ pub(super) fn choose(batch: &mut Batch) {
         refinements = refine::best(session, &batch.candidates(&scores), batch.count + SPARE);
     }
     // A new region is worth about as much as what has been found, so both gains are shares of that.
-    let found = scores.iter().filter(|&&score| score > 0.0).count() as f32 + t!("FOUND", 20.0);
+    let found = scores.iter().filter(|&&score| score > 0.0).count() as f32 + 20.0;
     let mut refinements = refinements.into_iter().peekable();
-    let eagerness = session.model.as_gaussian().map_or(1.0, |model| model.topicality()).max(t!("EAGER", 0.2)) * if has_several_regions(session) { t!("BOOST", 1.0) } else { 1.0 };
+    // A region that cuts across topics has a long boundary, and would not be found by topic anyway.
+    let eagerness = session.model.as_gaussian().map_or(1.0, |model| model.topicality()).max(0.15);
     let mut coverage = session.coverage.clone();
     while !batch.is_full() {
         let discoveries = discoveries(batch, &coverage, &scores);
-        let promise = discoveries.first().map_or(0.0, |(_, share)| t!("DISC", 0.15) * eagerness * share.powf(t!("DISCP", 1.0)) * 0.01f32.powf(1.0 - t!("DISCP", 1.0)));
+        let promise = discoveries.first().map_or(0.0, |(_, share)| DISCOVERY_WORTH * eagerness * share);
         while let Some(best) = refinements.next_if(|best| !batch.is_full() && best.gain / found > promise) {
             let reason = if has_yes && best.probability < 0.8 { Reason::Boundary } else { Reason::LikelyMatch };
             batch.offer(best.row, reason);
@@ -40,9 +43,13 @@ pub(super) fn choose(batch: &mut Batch) {
 
 /// Fills the batch with questions about unexplored ground.
 pub(super) fn discover(batch: &mut Batch) {
-    let (scores, mut coverage) = (batch.session.model.sample_scores(&batch.session.pool), batch.session.coverage.clone());
+    let (scores, mut coverage) =
+        (batch.session.model.sample_scores(&batch.session.pool), batch.session.coverage.clone());
     recheck_bag(batch, &scores);
-    while !batch.is_full() && let found = discoveries(batch, &coverage, &scores) && offer_one(batch, &mut coverage, &found) {}
+    while !batch.is_full()
+        && let found = discoveries(batch, &coverage, &scores)
+        && offer_one(batch, &mut coverage, &found)
+    {}
 }
 
 fn offer_one(batch: &mut Batch, coverage: &mut coverage::Coverage, discoveries: &[(usize, f32)]) -> bool {
@@ -52,21 +59,27 @@ fn offer_one(batch: &mut Batch, coverage: &mut coverage::Coverage, discoveries: 
     asked.inspect(|&row| coverage.cover(&session.pool, row, 1)).is_some()
 }
 
-/// Whether two pairs of "yes" answers are on unrelated topics. An interest with two parts often has more.
-fn has_several_regions(session: &crate::Exploration) -> bool {
-    let yes: Vec<_> = session.answers.yes_rows().take(128).map(|row| crate::points::direction(&session.pool.index.smoothed[row as usize].map(f32::from))).collect();
-    let cosines: Vec<_> = yes.iter().map(|one| crate::points::cosines(&yes, one)).collect();
-    let paired: Vec<_> = (0..yes.len()).filter(|&at| cosines[at].iter().filter(|&&cosine| cosine > 0.8).count() > 1).collect();
-    paired.iter().any(|&a| paired.iter().any(|&b| cosines[a][b] < t!("APART", 0.1)))
-}
-
 /// Sampled items outside the known regions, by how much unexplored ground each stands for.
 fn discoveries(batch: &Batch, coverage: &coverage::Coverage, scores: &[f32]) -> Vec<(usize, f32)> {
     let (pool, bags) = (&batch.session.pool, &batch.session.bags);
     let mut weights = coverage.uncovered();
     for ((weight, &score), &cell) in weights.iter_mut().zip(scores).zip(&pool.cells) {
         // The user saw only a few of a pruned bag's items, so it comes up again once the kept ones are covered.
-        *weight *= if score > t!("KNOWN", -1.0) { 0.0 } else if bags.is_pruned(cell.into()) { t!("PRUNED", 0.25) } else { 1.0 };
+        *weight *= if score > -1.0 {
+            0.0
+        } else if bags.is_pruned(cell.into()) {
+            PRUNED_WEIGHT
+        } else {
+            1.0
+        };
+    }
+    if let Some(model) = batch.session.model.as_gaussian().filter(|_| batch.session.answers.yes_rows().next().is_some())
+    {
+        // Smoothing can split a topic, and then its other parts still resemble the known one.
+        weights
+            .iter_mut()
+            .zip(model.resemblance())
+            .for_each(|(weight, z)| *weight *= 1.0 + 2.0 * (z - 1.0).max(0.0).powi(2));
     }
     let unasked = batch.unasked_sample();
     coverage::widest(pool, &weights, |at| unasked[at] && weights[at] > 0.0, SPARE)
@@ -77,7 +90,10 @@ pub(super) fn recheck_answer(batch: &mut Batch) {
     let session = batch.session;
     let mut doubts = session.model.doubts();
     doubts.retain(|&(row, doubt)| {
-        doubt > t!("DOUBT", 0.5) && session.answers.times_answered(row) == 1 && session.pool.contains(row) && !batch.is_spoken_for(row)
+        doubt > 0.5
+            && session.answers.times_answered(row) == 1
+            && session.pool.contains(row)
+            && !batch.is_spoken_for(row)
     });
     if let (false, &[worst]) = (batch.is_full(), &top(doubts.iter().map(|doubt| doubt.1), 1)[..]) {
         batch.push(doubts[worst].0, Reason::SecondLook);

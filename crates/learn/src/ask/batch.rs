@@ -97,7 +97,8 @@ impl<'a> Batch<'a> {
         let (pool, answers, index) = (&session.pool, &session.answers, &session.pool.index);
         let latest = answers.latest_rows().find(|&row| answers.relevant(row) == Some(true));
         let yes: Vec<_> = answers.yes_rows().collect();
-        let anchors = latest.iter().chain(yes.choose_multiple(&mut self.random, ANCHORS - 1)).map(|&row| index.reduced(row));
+        let anchors =
+            latest.iter().chain(yes.choose_multiple(&mut self.random, ANCHORS - 1)).map(|&row| index.reduced(row));
         let outsiders = session.settings.hint.iter().chain(&session.settings.examples).take(ANCHORS);
         let outsiders = outsiders.filter(|_| yes.len() < ANCHORS).map(|o| index.projection().reduce(&o.vector));
         let mut rows = Vec::new();

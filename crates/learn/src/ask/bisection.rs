@@ -6,20 +6,20 @@ use crate::tabular::Factorized;
 
 /// Below this chance of two hypotheses disagreeing, a question would teach next to nothing.
 const WORTH_ASKING: f32 = 0.02;
-/// After this many answers, every so many questions look for a separate region.
-const DISCOVER_AFTER: usize = 40;
-const DISCOVER_EVERY: usize = 8;
+/// Once the results are this nearly right, every second question looks for a separate region.
+const SETTLED: f32 = 0.01;
 
 pub(super) fn choose(batch: &mut Batch, model: &Factorized) {
     let session = batch.session;
     adaptive::recheck_answer(batch);
-    let answers = session.answers.history.len();
-    let is_discovery_turn = answers >= DISCOVER_AFTER && answers.is_multiple_of(DISCOVER_EVERY);
-    if model.has_groups() || session.answers.yes_rows().next().is_some() && !is_discovery_turn {
-        let mut random = batch.random.clone();
-        // Rows that one rough pass ranks alike are spread out, which makes a batch varied.
-        for (row, worth) in model.bisect(&session.pool, |row| batch.is_open(row), 8 * batch.count, &mut random).into_iter().step_by(batch.count.min(8)) {
-            if worth > WORTH_ASKING {
+    if model.has_groups() || session.answers.yes_rows().next().is_some() {
+        // Taking every few of the best keeps a batch varied.
+        let (stride, mut random) = (batch.count.min(8), batch.random.clone());
+        let bisection = model.bisect(&session.pool, |row| batch.is_open(row), stride * batch.count, &mut random);
+        let is_settled = bisection.doubt < SETTLED && session.answers.yes_rows().next().is_some();
+        let turns = (session.answers.history.len()..).map(|turn| !is_settled || turn % 2 == 1);
+        for ((row, worth), is_turn) in bisection.questions.into_iter().step_by(stride).zip(turns) {
+            if is_turn && worth > WORTH_ASKING {
                 batch.offer(row, Reason::Boundary);
             }
         }

@@ -69,7 +69,8 @@ pub(super) fn randomized_uncertainty(batch: &mut Batch) {
 /// Traditional uncertainty sampling. Later questions of a batch keep away from the earlier.
 pub(super) fn most_uncertain(batch: &mut Batch) {
     let Candidates { rows, scores } = candidates(batch);
-    let rows: Vec<_> = top(scores.iter().map(|s| -s.abs()), 4 * batch.count + SHORTLIST).iter().map(|&at| rows[at]).collect();
+    let rows: Vec<_> =
+        top(scores.iter().map(|s| -s.abs()), 4 * batch.count + SHORTLIST).iter().map(|&at| rows[at]).collect();
     let mut worth: Vec<_> = batch.session.probabilities(&rows).into_iter().map(uncertainty).collect();
     let index = &batch.session.pool.index;
     let points = Points::of(index, &rows);
@@ -101,5 +102,41 @@ pub(super) fn nearest_to_lead(batch: &mut Batch) {
         for row in index.shortlist(&lead.vector, batch.count, wanted) {
             batch.offer(row, Reason::LikelyMatch);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Pearson's statistic for RARU's draws against `min(p, 1 - p)`, normalised.
+    fn misfit(probabilities: [f32; 5], draws: usize) -> f32 {
+        let (mut random, mut counts) = (crate::random(0, 0), [0.0; 5]);
+        for _ in 0..draws {
+            let look_up = |rows: &[Row]| rows.iter().map(|&row| probabilities[row as usize]).collect();
+            counts[accept_or_reject(&mut random, |random| Some(random.gen_range(0..5)), look_up).unwrap() as usize] +=
+                1.0;
+        }
+        let weights = probabilities.map(|p| p.min(1.0 - p));
+        let expected = weights.map(|weight| weight / weights.iter().sum::<f32>() * draws as f32);
+        counts.iter().zip(expected).map(|(count, expected)| (count - expected).powi(2) / expected).sum()
+    }
+
+    /// Chi-squared with four degrees of freedom passes this once in a thousand times.
+    const CRITICAL: f32 = 18.5;
+
+    #[test]
+    fn raru_draws_in_proportion_to_uncertainty() {
+        assert!(misfit([0.5, 0.9, 0.25, 0.02, 0.6], 20_000) < CRITICAL);
+    }
+
+    #[test]
+    fn the_fallback_keeps_that_distribution_when_the_model_is_sure() {
+        assert!(misfit([1e-7, 2e-7, 4e-7, 8e-7, 1e-6], 1500) < CRITICAL);
+    }
+
+    #[test]
+    fn raru_stops_when_nothing_is_open() {
+        assert_eq!(accept_or_reject(&mut crate::random(0, 0), |_| None, |_| Vec::new()), None);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::points::Point;
 use crate::simd::top;
-use crate::{Pool, Row, t};
+use crate::{Pool, Row};
 
 /// Counts in whole steps, so that undoing an answer restores the state exactly.
 const STEPS: f32 = 256.0;
@@ -29,7 +29,7 @@ impl Coverage {
             }
         };
         for &(at, affinity) in affinities {
-            let depth = -libm::logf(1.0 - t!("COVER", 0.97) * affinity.min(1.0));
+            let depth = -libm::logf(1.0 - 0.97 * affinity.min(1.0));
             self.depths[usize::from(at)] += times * (depth * STEPS) as i32;
         }
     }
@@ -42,12 +42,14 @@ impl Coverage {
 
 /// The `count` allowed items whose answers would cover most of `weights`, with the share of the corpus that each covers.
 pub(super) fn widest(pool: &Pool, weights: &[f32], allowed: impl Fn(usize) -> bool, count: usize) -> Vec<(usize, f32)> {
-    let own = t!("OWN", 0.5);
     let reach = |at: usize| pool.affinities[at].iter().map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
     // Summing over every item's neighbours would cost more than the rest of a step; every eighth ranks well enough.
-    let rough = |at: usize| pool.affinities[at].iter().step_by(8).map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
-    let rough = (0..weights.len()).map(|at| if allowed(at) { weights[at].powf(own) * rough(at) } else { f32::NEG_INFINITY });
+    let rough = |at: usize| {
+        pool.affinities[at].iter().step_by(8).map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>()
+    };
+    let rough =
+        (0..weights.len()).map(|at| if allowed(at) { weights[at].sqrt() * rough(at) } else { f32::NEG_INFINITY });
     let shortlist = top(rough, 200 + count);
-    let best = top(shortlist.iter().map(|&at| weights[at].powf(own) * reach(at)), count);
+    let best = top(shortlist.iter().map(|&at| weights[at].sqrt() * reach(at)), count);
     best.into_iter().map(|i| (shortlist[i], reach(shortlist[i]) / weights.len() as f32)).collect()
 }

@@ -44,7 +44,8 @@ pub struct Question {
 
 pub(crate) fn questions(session: &Exploration, count: usize, taken: &[Row]) -> Vec<Question> {
     let mut batch = Batch::new(session, count, taken);
-    if let Some(row) = session.reopened.filter(|&row| count > 0 && session.pool.contains(row) && batch.is_unasked(row)) {
+    if let Some(row) = session.reopened.filter(|&row| count > 0 && session.pool.contains(row) && batch.is_unasked(row))
+    {
         batch.push(row, Reason::SecondLook);
     }
     for row in session.audit.iter().flat_map(|audit| &audit.questions).filter_map(|&key| session.pool.index.row(key)) {

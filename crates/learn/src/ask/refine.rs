@@ -3,10 +3,15 @@
 use super::batch::Candidates;
 use crate::model::Targets;
 use crate::model::ep::Observation;
-use crate::model::gaussian::{Belief, flip_rate};
+use crate::model::gaussian::Belief;
+use crate::model::kernels::FLIP;
 use crate::points::Points;
 use crate::simd::top;
-use crate::{Exploration, Row, t};
+use crate::{Exploration, Row};
+
+/// How many of the most doubtful items the gain is summed over, and how many of those may be asked.
+const TARGETS: usize = 192;
+const ASKABLE: usize = 24;
 
 /// A question with its expected gain: the fall in the squared error of the probabilities, summed over items.
 pub(super) struct Refinement {
@@ -17,14 +22,14 @@ pub(super) struct Refinement {
 
 /// Up to `count` questions, each the best once the earlier ones are taken as asked.
 pub(super) fn best(session: &Exploration, candidates: &Candidates, count: usize) -> Vec<Refinement> {
-    let doubtful = top(candidates.scores.iter().map(|score| -score.abs()), t!("TARGETS", 192.0) as usize + count);
+    let doubtful = top(candidates.scores.iter().map(|score| -score.abs()), TARGETS + count);
     let mut rows: Vec<_> = doubtful.into_iter().map(|at| candidates.rows[at]).collect();
     let Some(model) = session.model.as_gaussian() else {
         rows.truncate(count);
         let alone = |(&row, p): (&Row, f32)| Refinement { row, gain: p * (1.0 - p), probability: p };
         return rows.iter().zip(session.model.probabilities(Targets::Rows(&rows))).map(alone).collect();
     };
-    let askable = rows.len().min(t!("ASKABLE", 24.0) as usize + count);
+    let askable = rows.len().min(ASKABLE + count);
     let mut belief = model.belief(&Points::of(&session.pool.index, &rows), askable);
     let mut gains: Vec<_> = (0..askable).map(|at| gain(&belief, at)).collect();
     let mut chosen = Vec::new();
@@ -35,7 +40,11 @@ pub(super) fn best(session: &Exploration, candidates: &Candidates, count: usize)
             gains[at] = fresh;
             continue;
         }
-        chosen.push(Refinement { row: rows[at], gain: fresh, probability: probability(belief.means[at], belief.variances[at]) });
+        chosen.push(Refinement {
+            row: rows[at],
+            gain: fresh,
+            probability: probability(belief.means[at], belief.variances[at]),
+        });
         gains[at] = f32::NEG_INFINITY;
         assume_asked(&mut belief, at);
     }
@@ -51,7 +60,8 @@ fn probability(mean: f32, variance: f32) -> f32 {
 
 fn outcomes(belief: &Belief, at: usize) -> [[f32; 3]; 2] {
     [true, false].map(|relevant| {
-        let surprise = Observation { relevant, flip: flip_rate() }.surprise(belief.means[at].into(), belief.variances[at].into());
+        let surprise =
+            Observation { relevant, flip: FLIP }.surprise(belief.means[at].into(), belief.variances[at].into());
         [surprise.likelihood, surprise.slope, surprise.curvature].map(|value| value as f32)
     })
 }
@@ -66,15 +76,21 @@ fn gain(belief: &Belief, at: usize) -> f32 {
         };
         (after(yes) - after(no)).powi(2)
     };
+    // Squared, as one step of looking ahead overrates answers that are nearly foregone.
+    let suspense = 4.0 * (yes[0] * no[0]).powi(2);
     // The answer also settles the item itself, whatever the model makes of it.
-    (yes[0] * no[0]).powf(t!("UNC", 2.0)) * 0.25f32.powf(1.0 - t!("UNC", 2.0)) * (t!("SELF", 0.5) + others.map(swing).sum::<f32>())
+    suspense * (0.5 + others.map(swing).sum::<f32>())
 }
 
 /// Shrinks the uncertainty as an answer on `at` would on average, leaving the means.
 fn assume_asked(belief: &mut Belief, at: usize) {
     let shrink: f32 = outcomes(belief, at).iter().map(|[likelihood, _, curvature]| likelihood * curvature).sum();
     let column = belief.covariances.row(at).to_owned();
-    belief.variances.iter_mut().zip(&column).for_each(|(variance, c)| *variance = (*variance - shrink * c * c).max(0.0));
+    belief
+        .variances
+        .iter_mut()
+        .zip(&column)
+        .for_each(|(variance, c)| *variance = (*variance - shrink * c * c).max(0.0));
     for (mut row, covariance) in belief.covariances.rows_mut().into_iter().zip(&column) {
         row.scaled_add(-shrink * covariance, &column);
     }

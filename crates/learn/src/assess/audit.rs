@@ -1,6 +1,6 @@
 //! An audit freezes the results and draws questions at random, as the learner's own are a biased sample.
 
-use crate::{Exploration, Key, Row, Verdict, random, t};
+use crate::{Exploration, Key, Row, Verdict, random};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use rand_distr::{Beta, Binomial};
@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use statrs::function::beta::inv_beta_reg;
 
 const DRAWS: usize = 4000;
+/// Small, so that a stratum most likely holds nothing, but may hold many times what is expected.
+const PRIOR_SHAPE: f64 = 0.2;
 
 /// Items that had no answer when the audit began, and those of them that it asks about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,17 +49,26 @@ impl Exploration {
         let inside: Vec<_> = self.results().iter().map(|result| result.row).filter(is_open).collect();
         let mut stratum = |rows: &[Row], size: f64, count: usize, expected: f64| {
             let askable: Vec<_> = rows.iter().filter(|&&row| self.verdict(row) != Some(Verdict::Skip)).collect();
-            Stratum { size: size.round() as u64, asked: askable.choose_multiple(&mut random, count).map(|&&row| pool.index.key(row)).collect(), expected }
+            Stratum {
+                size: size.round() as u64,
+                asked: askable.choose_multiple(&mut random, count).map(|&&row| pool.index.key(row)).collect(),
+                expected,
+            }
         };
         let results = stratum(&inside, inside.len() as f64, questions / 2, 0.0);
 
         // The pool's sample is a random one, so a draw from it is a draw from the corpus.
-        let (scores, is_result, uncovered) = (self.model.sample_scores(pool), self.sampled_results(), self.coverage.uncovered());
+        let (scores, is_result, uncovered) =
+            (self.model.sample_scores(pool), self.sampled_results(), self.coverage.uncovered());
         let mut outside: Vec<_> = (0..scores.len()).filter(|&at| !is_result[at] && is_open(&pool.sample[at])).collect();
         outside.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         let refused = self.answers.decided().filter(|&(row, relevant)| !relevant && pool.contains(row)).count();
-        let (found, scale) = (self.results().len() as f64, (pool.len() - self.results().len() - refused) as f64 / outside.len().max(1) as f64);
-        let (mut parts, mut rest, mut size) = (Vec::new(), &outside[..], ((found / scale.max(1.0)) as usize / 2).max(10));
+        let (found, scale) = (
+            self.results().len() as f64,
+            (pool.len() - self.results().len() - refused) as f64 / outside.len().max(1) as f64,
+        );
+        let (mut parts, mut rest, mut size) =
+            (Vec::new(), &outside[..], ((found / scale.max(1.0)) as usize / 2).max(10));
         while !rest.is_empty() {
             parts.extend(rest.split_off(..if rest.len() < 2 * size { rest.len() } else { size }));
             size *= 2;
@@ -66,8 +77,8 @@ impl Exploration {
         for (rank, part) in parts.iter().enumerate() {
             // Misses lie just past the boundary, ever fewer with rank, or in a region that no answer has touched.
             let untouched = part.iter().map(|&at| f64::from(uncovered[at])).sum::<f64>() / scores.len() as f64;
-            let typical = found.max(f64::from(t!("AFLOOR", 0.005)) * pool.len() as f64);
-            let expected = typical * (f64::from(t!("ANEAR", 0.15)) * 0.6f64.powi(rank as i32) + f64::from(t!("AFAR", 1.0)) * untouched);
+            let typical = found.max(0.005 * pool.len() as f64);
+            let expected = typical * (0.1 * 0.6f64.powi(rank as i32) + 0.9 * untouched);
             let rows: Vec<_> = part.iter().map(|&at| pool.sample[at]).collect();
             others.push(stratum(&rows, scale * part.len() as f64, left.div_ceil(parts.len() - rank), expected));
             left -= others[rank].asked.len();
@@ -81,13 +92,17 @@ impl Exploration {
     pub fn audit(&self) -> Option<AuditReport> {
         let (plan, index) = (self.audit.as_ref()?, &self.pool.index);
         let tally = |stratum: &Stratum| {
-            let answers: Vec<_> = stratum.asked.iter().filter_map(|&key| self.answers.relevant(index.row(key)?)).collect();
+            let answers: Vec<_> =
+                stratum.asked.iter().filter_map(|&key| self.answers.relevant(index.row(key)?)).collect();
             let yes = answers.iter().filter(|&&relevant| relevant).count() as f64;
             (yes, answers.len() as f64 - yes, stratum.size.saturating_sub(answers.len() as u64))
         };
         let (known, total) = (plan.known as f64, (plan.known + plan.results.size) as f64);
         let (yes, no, unseen) = tally(&plan.results);
-        let shares = [if yes > 0.0 { inv_beta_reg(yes, no + 1.0, 0.025) } else { 0.0 }, if no > 0.0 { inv_beta_reg(yes + 1.0, no, 0.975) } else { 1.0 }];
+        let shares = [
+            if yes > 0.0 { inv_beta_reg(yes, no + 1.0, 0.025) } else { 0.0 },
+            if no > 0.0 { inv_beta_reg(yes + 1.0, no, 0.975) } else { 1.0 },
+        ];
         let possible = |share: f64| (share * plan.results.size as f64).clamp(yes, yes + unseen as f64);
         let precision = if total > 0.0 { shares.map(|share| (known + possible(share)) / total) } else { [0.0, 1.0] };
 
@@ -101,16 +116,26 @@ impl Exploration {
             };
             (0..DRAWS).map(|_| draw()).collect()
         };
-        let (found, mut missed) = (relevant_in(&plan.results, (0.5, 0.5)), vec![0.0; DRAWS]);
+        // The low end fears misses in every stratum; the high end counts them only where an answer showed one.
+        let (found, mut missed) = (relevant_in(&plan.results, (0.5, 0.5)), [vec![0.0; DRAWS], vec![0.0; DRAWS]]);
         for stratum in &plan.others {
-            let (shape, rate) = (f64::from(t!("ASHAPE", 0.2)), (stratum.expected / stratum.size.max(1) as f64).clamp(1e-9, 0.5));
-            missed.iter_mut().zip(relevant_in(stratum, (shape, shape * (1.0 - rate) / rate))).for_each(|(sum, more)| *sum += more);
+            let rate = (stratum.expected / stratum.size.max(1) as f64).clamp(1e-9, 0.5);
+            let counts = relevant_in(stratum, (PRIOR_SHAPE, PRIOR_SHAPE * (1.0 - rate) / rate));
+            for sums in missed.iter_mut().take(if tally(stratum).0 > 0.0 { 2 } else { 1 }) {
+                crate::simd::add_scaled(sums, 1.0, &counts);
+            }
         }
-        let recall = |(found, missed): (f64, f64)| if missed == 0.0 { 1.0 } else { (known + found) / (known + found + missed) };
-        let mut recalls: Vec<_> = found.into_iter().zip(missed).map(recall).collect();
-        recalls.sort_by(f64::total_cmp);
-        let answered = plan.questions.iter().filter(|&&key| index.row(key).is_none_or(|row| self.verdict(row).is_some())).count();
-        let recall = [recalls[DRAWS / 40], recalls[DRAWS - 1 - DRAWS / 40]];
+        let [low, high] = missed.map(|missed| {
+            let recall = |(found, missed): (&f64, f64)| {
+                if missed == 0.0 { 1.0 } else { (known + found) / (known + found + missed) }
+            };
+            let mut recalls: Vec<_> = found.iter().zip(missed).map(recall).collect();
+            recalls.sort_by(f64::total_cmp);
+            recalls
+        });
+        let answered =
+            plan.questions.iter().filter(|&&key| index.row(key).is_none_or(|row| self.verdict(row).is_some())).count();
+        let recall = [low[DRAWS / 40], high[DRAWS - 1 - DRAWS / 40]];
         Some(AuditReport { results: total as u64, questions: plan.questions.len(), answered, precision, recall })
     }
 }

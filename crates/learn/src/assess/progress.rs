@@ -54,14 +54,22 @@ impl Exploration {
     /// For each sampled item, whether it is a result.
     pub(crate) fn sampled_results(&self) -> Vec<bool> {
         let (pool, scores) = (&self.pool, self.model.sample_scores(&self.pool));
-        let is_result = |at: usize| self.answers.relevant(pool.sample[at]).unwrap_or(scores[at] > 0.0 && !self.bags.is_pruned(pool.cells[at].into()));
+        let is_result = |at: usize| {
+            self.answers
+                .relevant(pool.sample[at])
+                .unwrap_or(scores[at] > 0.0 && !self.bags.is_pruned(pool.cells[at].into()))
+        };
         (0..scores.len()).map(is_result).collect()
     }
 
     /// The results among the sample and the answers, in order, and an estimate of how many there are in all.
     pub(crate) fn snapshot(&self) -> (Vec<Row>, usize) {
         let pool = &self.pool;
-        let sampled = pool.sample.iter().zip(self.sampled_results()).filter(|&(&row, is)| is && self.answers.relevant(row).is_none());
+        let sampled = pool
+            .sample
+            .iter()
+            .zip(self.sampled_results())
+            .filter(|&(&row, is)| is && self.answers.relevant(row).is_none());
         let mut rows: Vec<_> = sampled.map(|(&row, _)| row).collect();
         let guessed = rows.len();
         rows.extend(self.answers.yes_rows().filter(|&row| pool.contains(row)));
@@ -79,8 +87,13 @@ impl Exploration {
         let uncovered = self.coverage.uncovered().into_iter().zip(self.sampled_results()).zip(&self.pool.sample);
         let uncovered = uncovered.filter(|&((_, is_result), &row)| !is_result && self.answers.times_answered(row) == 0);
         let unexplored = uncovered.map(|((chance, _), _)| chance).sum::<f32>() / self.pool.sample.len().max(1) as f32;
-        let read: Vec<_> = labels.iter().filter(|(row, _)| self.pool.contains(*row)).map(|(_, l)| l.verdict == Verdict::Relevant).collect();
-        let p_value = (self.settings.strategy == Strategy::MostRelevant).then(|| stopping_p_value(&read, self.pool.len()));
+        let read: Vec<_> = labels
+            .iter()
+            .filter(|(row, _)| self.pool.contains(*row))
+            .map(|(_, l)| l.verdict == Verdict::Relevant)
+            .collect();
+        let p_value =
+            (self.settings.strategy == Strategy::MostRelevant).then(|| stopping_p_value(&read, self.pool.len()));
         let advice = match p_value {
             _ if read.len() == self.pool.len() => Advice::Stop,
             _ if results == 0 => Advice::NothingFound,
@@ -91,10 +104,27 @@ impl Exploration {
             None => Advice::Stop,
         };
         let answers = self.answers.history.len();
-        let history = self.history.counts.iter().copied().filter(|(then, _)| *then < answers).chain([(answers, results)]).collect();
+        let history = self
+            .history
+            .counts
+            .iter()
+            .copied()
+            .filter(|(then, _)| *then < answers)
+            .chain([(answers, results)])
+            .collect();
         let [relevant, irrelevant, skipped] = [Verdict::Relevant, Verdict::Irrelevant, Verdict::Skip].map(count);
         let change = if rows.is_empty() && earlier.is_empty() { 0.0 } else { change };
-        Progress { relevant, irrelevant, skipped, results, change, unexplored, advice, stopping_p_value: p_value, history }
+        Progress {
+            relevant,
+            irrelevant,
+            skipped,
+            results,
+            change,
+            unexplored,
+            advice,
+            stopping_p_value: p_value,
+            history,
+        }
     }
 }
 

@@ -67,7 +67,8 @@ impl Builder {
     pub fn extend(index: &Index, places: impl ExactSizeIterator<Item = u64>) -> Option<Self> {
         let (Head { projection, fit, .. }, items) = (&index.head, places.len());
         let unchanged = places.filter(|&place| place <= fit.last_place).count() == fit.items;
-        (unchanged && items <= fit.items + fit.items / 4).then(|| Self::new(projection.clone(), index.centres.to_vec(), *fit, items))
+        (unchanged && items <= fit.items + fit.items / 4)
+            .then(|| Self::new(projection.clone(), index.centres.to_vec(), *fit, items))
     }
 
     fn new(projection: Projection, centres: Vec<Reduced>, fit: Fit, items: usize) -> Self {
@@ -123,7 +124,10 @@ impl Builder {
         write_column(out, &self.column(|item| item.code))?;
         write_column(out, &self.smooth_all(&starts, &landmarks, &fine, &smoothed))?;
         self.write_terms(out)?;
-        self.table.columns.iter().try_for_each(|values| write_column(out, &self.column(|item| values[item.place as usize])))
+        self.table
+            .columns
+            .iter()
+            .try_for_each(|values| write_column(out, &self.column(|item| values[item.place as usize])))
     }
 
     /// Finishes into memory.

@@ -24,6 +24,8 @@ use std::ops::Range;
 pub const DIMENSIONS: usize = 128;
 /// How many leading components the paper's learners see.
 pub const LEADING: usize = 32;
+/// Room for those and one more, in whole vector registers.
+pub(crate) const COARSE: usize = 48;
 /// The size of the random sample that stands for a larger corpus in smoothing and discovery.
 pub(crate) const LANDMARKS: usize = 10_000;
 const NO_ROW: Row = Row::MAX;

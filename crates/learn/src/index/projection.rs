@@ -1,6 +1,6 @@
 //! PCA, from the encoder's vectors to a byte a component.
 
-use super::{Code, DIMENSIONS, LEADING, Leading, Reduced};
+use super::{COARSE, Code, DIMENSIONS, LEADING, Reduced};
 use crate::linalg::eigen;
 use crate::simd::{add_scaled, dot, normalise};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
@@ -16,7 +16,7 @@ pub(crate) struct Projection {
     pub steps: Vec<f32>,
     /// Lifts the minor components part of the way to equal variance.
     emphasis: Vec<f32>,
-    /// A constant that takes the place of the last leading component.
+    /// A constant that takes the place of the last component.
     lift: f32,
 }
 
@@ -31,7 +31,9 @@ impl Projection {
         axes.slice_mut(s![.., ..rank]).assign(&vectors.slice(s![.., ..rank]));
         variances.truncate(rank);
         let reach = centred.dot(&axes).fold_axis(Axis(0), f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
-        let mut emphasis: Vec<_> = variances.iter().map(|variance| variance.powf(-crate::t!("WHITEN", 0.2))).collect();
+        // The minor components of few items are mostly noise.
+        let power = 0.2 * sample.nrows() as f32 / (sample.nrows() + 1000) as f32;
+        let mut emphasis: Vec<_> = variances.iter().map(|variance| variance.powf(-power)).collect();
         emphasis.resize(DIMENSIONS, 0.0);
         let steps = reach.iter().map(|reach| reach / 120.0).collect();
         Self { mean: mean.to_vec(), axes: axes.into_raw_vec_and_offset().0, variances, steps, emphasis, lift: 0.0 }
@@ -42,10 +44,15 @@ impl Projection {
         self.lift = 1.5 * self.variances.iter().zip(&self.emphasis).map(|(v, e)| v * e * e).sum::<f32>().sqrt();
     }
 
-    /// The direction of the leading components.
-    pub fn coarsen(&self, reduced: &Reduced) -> Leading {
-        let lifted = if self.lift > 0.0 { &self.emphasise(reduced) } else { reduced };
-        std::array::from_fn(|i| lifted[i])
+    /// The leading components, lifted onto a sphere so that their cosines follow their distances.
+    pub fn coarsen(&self, reduced: &Reduced) -> [f32; COARSE] {
+        let (mut coarse, mut square) = ([0.0; COARSE], 0.0);
+        for (i, variance) in self.variances.iter().take(LEADING).enumerate() {
+            coarse[i] = reduced[i] * self.emphasis[i];
+            square += variance * self.emphasis[i].powi(2);
+        }
+        coarse[LEADING] = 0.7 * square.sqrt();
+        coarse
     }
 
     fn axes(&self) -> &[Reduced] {
@@ -79,7 +86,7 @@ impl Projection {
         let emphasis = &self.emphasis[..DIMENSIONS];
         let mut direction = std::array::from_fn(|i| reduced[i] * emphasis[i]);
         if self.lift > 0.0 {
-            direction[LEADING - 1] = self.lift;
+            direction[DIMENSIONS - 1] = self.lift;
         }
         normalise(&mut direction);
         direction

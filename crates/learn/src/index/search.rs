@@ -4,6 +4,9 @@ use super::{Code, Index, Reduced};
 use crate::Row;
 use crate::simd::{dots, top};
 
+/// The fewest rows that a search looks through.
+const EFFORT: usize = 6000;
+
 /// A query, ready to be compared with codes.
 struct Probe {
     weights: [i16; super::DIMENSIONS],
@@ -35,7 +38,13 @@ impl Index {
     }
 
     /// The `count` nearest wanted rows, from the nearest cells that together hold `effort` wanted rows.
-    pub(crate) fn rows_near(&self, reduced: &Reduced, count: usize, effort: usize, wanted: impl Fn(Row) -> bool) -> Vec<Row> {
+    pub(crate) fn rows_near(
+        &self,
+        reduced: &Reduced,
+        count: usize,
+        effort: usize,
+        wanted: impl Fn(Row) -> bool,
+    ) -> Vec<Row> {
         let probe = Probe::new(self, reduced);
         let (mut rows, mut closeness, mut found) = (Vec::new(), Vec::new(), 0);
         let (mut visited, mut reach) = (0, 4 + 2 * effort * self.cell_count() / self.len().max(1));
@@ -59,7 +68,7 @@ impl Index {
 
     /// Wanted rows among which the `limit` nearest to `vector` very likely are, to be ranked by their full vectors.
     pub fn shortlist(&self, vector: &[f32], limit: usize, wanted: impl Fn(Row) -> bool) -> Vec<Row> {
-        let effort = (crate::t!("EFFORT", 6000.0) as usize).max(50 * limit).max(self.len() / 200);
-        self.rows_near(&self.head.projection.reduce(vector), 4 * limit + crate::t!("RERANK", 60.0) as usize, effort, wanted)
+        let effort = EFFORT.max(50 * limit).max(self.len() / 200);
+        self.rows_near(&self.head.projection.reduce(vector), 4 * limit + 60, effort, wanted)
     }
 }

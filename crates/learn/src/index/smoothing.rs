@@ -5,16 +5,18 @@ use crate::points::{Direction, cosines, direction};
 use crate::simd::{add_scaled, normalise, top};
 use rayon::prelude::*;
 
+const NEIGHBOURS: usize = 10;
+const ROUNDS: usize = 20;
+/// The share of its own vector that an item keeps in each round.
+const KEEP: f32 = 0.15;
+
 /// Smooths unit vectors over their symmetric nearest-neighbour graph.
 pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
     let directions: Vec<_> = landmarks.iter().map(direction).collect();
-    let k = (crate::t!("KNN", 10.0) as usize).min(landmarks.len().isqrt() / 3);
+    let k = NEIGHBOURS.min(landmarks.len().isqrt() / 3);
     let nearest: Vec<_> = directions.par_iter().map(|query| top(cosines(&directions, query), k + 1)).collect();
     // Neighbours that share few neighbours are most often bridges between topics.
-    let weight = |a: usize, b: usize| {
-        let shared = nearest[a].iter().filter(|other| nearest[b].contains(other)).count();
-        (shared as f32).powf(crate::t!("SNN", 1.0))
-    };
+    let weight = |a: usize, b: usize| nearest[a].iter().filter(|other| nearest[b].contains(other)).count() as f32;
     let mut graph = vec![Vec::new(); landmarks.len()];
     for (from, nearest) in nearest.iter().enumerate() {
         for &to in nearest.iter().filter(|&&to| to != from) {
@@ -23,7 +25,7 @@ pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
         }
     }
     let mut smoothed = landmarks.to_vec();
-    for _ in 0..crate::t!("ROUNDS", 20.0) as usize {
+    for _ in 0..ROUNDS {
         let step = |(own, edges): (&Reduced, &Vec<(usize, f32)>)| {
             blend(own, edges.iter().map(|&(to, weight)| (&smoothed[to], weight)))
         };
@@ -44,8 +46,7 @@ fn blend<'a>(own: &Reduced, neighbours: impl Iterator<Item = (&'a Reduced, f32)>
         add_scaled(&mut sum, weight, neighbour);
         total += weight;
     }
-    let keep = crate::t!("KEEP", 0.15);
-    std::array::from_fn(|i| keep * own[i] + (1.0 - keep) * (sum[i] / total))
+    std::array::from_fn(|i| KEEP * own[i] + (1.0 - KEEP) * (sum[i] / total))
 }
 
 /// A byte a component, scaled by the largest, as only the direction is used.

@@ -83,7 +83,10 @@ impl TableReader {
 
     pub fn finish(self) -> Typed {
         let (domains, columns): (Vec<_>, _) = self.columns.into_iter().map(|cells| cells.typed()).unzip();
-        Typed { fields: self.names.into_iter().zip(domains).map(|(name, domain)| Field { name, domain }).collect(), columns }
+        Typed {
+            fields: self.names.into_iter().zip(domains).map(|(name, domain)| Field { name, domain }).collect(),
+            columns,
+        }
     }
 }
 
@@ -102,7 +105,9 @@ impl Typed {
             match &field.domain {
                 Domain::Numbers { .. } => vector.push(field.standardise(column[at]).clamp(-5.0, 5.0)),
                 Domain::Levels(levels) => {
-                    vector.extend((0..levels.len().min(INDICATORS)).map(|i| f32::from(column[at] as usize % INDICATORS == i)));
+                    vector.extend(
+                        (0..levels.len().min(INDICATORS)).map(|i| f32::from(column[at] as usize % INDICATORS == i)),
+                    );
                 }
             }
         }

@@ -26,7 +26,8 @@ impl Vocabulary {
     pub fn random_kmeans(index: &Index, count: usize) -> Self {
         let clustering = |number: usize| {
             let mut random = random(1, number as u64);
-            let sample: Vec<_> = index.landmarks.choose_multiple(&mut random, CLUSTERED).map(|&row| index.reduced(row)).collect();
+            let sample: Vec<_> =
+                index.landmarks.choose_multiple(&mut random, CLUSTERED).map(|&row| index.reduced(row)).collect();
             cells::fit(&sample, random.gen_range(32..=320u32).min(sample.len().div_ceil(4) as u32) as usize)
         };
         Self::Clusters((0..count).map(clustering).collect())
@@ -35,7 +36,8 @@ impl Vocabulary {
     pub fn random_projections(count: usize) -> Self {
         let shape = DatasetBase::from(Array2::<f32>::zeros((1, DIMENSIONS)));
         let block = |number: usize| {
-            let settings = GaussianRandomProjection::<f32>::params_with_rng(random(2, number as u64)).target_dim(DIMENSIONS);
+            let settings =
+                GaussianRandomProjection::<f32>::params_with_rng(random(2, number as u64)).target_dim(DIMENSIONS);
             settings.fit(&shape).expect("the projection adds no dimensions")
         };
         Self::Hyperplanes((0..(count * BITS).div_ceil(DIMENSIONS)).map(block).collect(), count)
@@ -53,15 +55,25 @@ impl Vocabulary {
 
     fn tokens(&self, vectors: &[Reduced]) -> Vec<String> {
         let (letter, values): (_, Vec<Vec<u16>>) = match self {
-            Self::Clusters(clusterings) => ('k', clusterings.iter().map(|centres| cells::assign(vectors, centres)).collect()),
+            Self::Clusters(clusterings) => {
+                ('k', clusterings.iter().map(|centres| cells::assign(vectors, centres)).collect())
+            }
             Self::Hyperplanes(blocks, count) => {
                 let sides: Vec<Array2<f32>> = blocks.iter().map(|block| block.transform(&matrix(vectors))).collect();
-                let side = |item: usize, plane: usize| u16::from(sides[plane / DIMENSIONS][[item, plane % DIMENSIONS]] > 0.0);
+                let side =
+                    |item: usize, plane: usize| u16::from(sides[plane / DIMENSIONS][[item, plane % DIMENSIONS]] > 0.0);
                 let value = |token: usize, item| (0..BITS).map(|bit| side(item, token * BITS + bit) << bit).sum();
                 ('p', (0..*count).map(|token| (0..vectors.len()).map(|item| value(token, item)).collect()).collect())
             }
         };
-        let line = |item: usize| values.iter().enumerate().map(|(token, values)| format!("{letter}{token}v{}", values[item])).collect::<Vec<_>>().join(" ");
+        let line = |item: usize| {
+            values
+                .iter()
+                .enumerate()
+                .map(|(token, values)| format!("{letter}{token}v{}", values[item]))
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         (0..vectors.len()).map(line).collect()
     }
 }

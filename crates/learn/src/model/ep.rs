@@ -6,11 +6,11 @@
 use crate::simd::add_scaled;
 use ndarray::Array2;
 
-pub(crate) fn normal_cdf(z: f64) -> f64 {
+fn normal_cdf(z: f64) -> f64 {
     0.5 * libm::erfc(-z * std::f64::consts::FRAC_1_SQRT_2)
 }
 
-pub(crate) fn normal_density(z: f64) -> f64 {
+fn normal_density(z: f64) -> f64 {
     libm::exp(-0.5 * z * z) / std::f64::consts::TAU.sqrt()
 }
 
@@ -157,7 +157,9 @@ impl Posterior {
     /// The probability of an answer being right, judged by the other answers alone.
     pub fn support(&self, at: usize) -> f64 {
         let (mean, variance) = self.cavity(at);
-        Observation { flip: 1e-12, ..self.observations[at] }.surprise(self.prior_mean + mean, variance).likelihood
+        // A lone "yes" is how every region begins, but a "no" amid a region is more suspect than the variance admits.
+        let sign = if self.observations[at].relevant { 1.0 } else { -1.5 };
+        normal_cdf(sign * (self.prior_mean + mean) / (1.0 + variance).sqrt())
     }
 
     /// How much of the uncertainty about its item an answer removes, from 0 to 1.
@@ -175,5 +177,70 @@ impl Posterior {
                 + 0.5 * self.sites[at].shift * self.means[at]
         };
         (0..self.sites.len()).map(term).sum::<f64>() - 0.5 * self.log_determinant
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::Rng;
+
+    const PRIOR_MEAN: f64 = -1.0;
+    const FLIP: f64 = 0.01;
+    /// Places on a line, with their answers.
+    const ANSWERS: [(f64, bool); 6] =
+        [(0.0, true), (0.4, true), (1.1, false), (-1.5, false), (2.5, false), (-0.5, true)];
+
+    fn kernel(a: f64, b: f64) -> f64 {
+        4.0 * (-(a - b).powi(2) / 2.0).exp()
+    }
+
+    fn fitted(answers: &[(f64, bool)]) -> Posterior {
+        let mut posterior = Posterior::new(PRIOR_MEAN);
+        for (at, &(x, relevant)) in answers.iter().enumerate() {
+            let earlier: Vec<_> = answers[..at].iter().map(|other| kernel(x, other.0)).collect();
+            posterior.push(Observation { relevant, flip: FLIP }, &earlier, kernel(x, x));
+        }
+        posterior.settle(1000, 1e-9);
+        posterior
+    }
+
+    /// The exact posterior, by weighting random Fourier draws from the prior: it shares nothing with the fit.
+    #[test]
+    fn agrees_with_importance_sampling() {
+        let (mut random, probes) = (crate::random(0, 0), [0.2, 0.8, -1.0, 5.0]);
+        let (draws, mut evidence, mut chances) = (60_000, 0.0, [0.0; 4]);
+        for _ in 0..draws {
+            let mut normal = || random.sample::<f64, _>(rand_distr::StandardNormal);
+            let waves: Vec<_> = (0..40).map(|_| [normal(), normal(), normal()]).collect();
+            let wave =
+                |x: f64| waves.iter().map(|[speed, a, b]| a * (speed * x).cos() + b * (speed * x).sin()).sum::<f64>();
+            let chance = |x| normal_cdf(PRIOR_MEAN + 2.0 * wave(x) / 40f64.sqrt());
+            let likelihood = |&(x, relevant): &(f64, bool)| {
+                FLIP + (1.0 - 2.0 * FLIP) * if relevant { chance(x) } else { 1.0 - chance(x) }
+            };
+            let weight: f64 = ANSWERS.iter().map(likelihood).product();
+            evidence += weight;
+            chances.iter_mut().zip(probes).for_each(|(sum, x)| *sum += weight * chance(x));
+        }
+        let posterior = fitted(&ANSWERS);
+        assert!((posterior.evidence() - (evidence / f64::from(draws)).ln()).abs() < 0.1);
+        for (x, exact) in probes.into_iter().zip(chances) {
+            let k = ndarray::Array1::from_iter(ANSWERS.iter().map(|answer| kernel(x, answer.0) as f32));
+            let mean = PRIOR_MEAN + posterior.weights().zip(&k).map(|(weight, &k)| weight * f64::from(k)).sum::<f64>();
+            let variance = kernel(x, x) - f64::from(k.dot(&posterior.reduction().dot(&k)));
+            let chance = normal_cdf(mean / (1.0 + variance).sqrt());
+            assert!((chance - exact / evidence).abs() < 0.02, "at {x}: {chance} against {}", exact / evidence);
+        }
+    }
+
+    #[test]
+    fn removing_an_answer_leaves_the_fit_without_it() {
+        let mut posterior = fitted(&ANSWERS);
+        posterior.swap_remove(1);
+        posterior.settle(1000, 1e-9);
+        let without = fitted(&[ANSWERS[0], ANSWERS[5], ANSWERS[2], ANSWERS[3], ANSWERS[4]]);
+        assert!(posterior.weights().zip(without.weights()).all(|(a, b)| (a - b).abs() < 1e-6));
+        assert!((posterior.evidence() - without.evidence()).abs() < 1e-6);
     }
 }

@@ -1,12 +1,13 @@
 //! The default learner: Gaussian-process classifiers over several kernels, weighted by their evidence.
 
-use super::ep::{Observation, Posterior, normal_cdf};
-use super::kernels::{Kernel, VIEWS, column};
+use super::ep::{Observation, Posterior};
+use super::kernels::{Kernel, column};
 use super::{Model, Targets};
 use crate::answers::Answers;
-use crate::points::{Point, Points};
-use crate::simd::{add_scaled, top};
-use crate::{Pool, Row, t};
+use crate::index::DIMENSIONS;
+use crate::points::{self, Point, Points, View, cosines};
+use crate::simd::{add_scaled, dot, top};
+use crate::{Pool, Row};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
@@ -15,6 +16,13 @@ use std::sync::{Arc, OnceLock};
 const ACTIVE_ANSWERS: usize = 512;
 /// The chance that a hint points away from what the user wants.
 const HINT_FLIP: f64 = 0.15;
+/// The logistic slope that matches probabilities to outcomes. The probit's own, about 1.7, is too timid.
+const CALIBRATION: f32 = 3.5;
+const LEAN: f32 = 0.28;
+/// How many sites may be refitted after an answer, and how far from its fixed point one must be, in standard deviations.
+const SITES_PER_ANSWER: usize = 12;
+const TOLERANCE: f64 = 0.05;
+const VIEWS: [View; 4] = View::ALL;
 const FIXED_POINT: f32 = 65_535.0;
 
 struct Active {
@@ -36,6 +44,7 @@ struct Summary {
     prior_mean: f32,
     /// By view, each active answer's weight in the mean.
     weights: [Vec<f32>; VIEWS.len()],
+    topicality: f32,
     reduction: OnceLock<Array2<f32>>,
 }
 
@@ -54,12 +63,15 @@ pub(crate) struct Belief {
     pub covariances: Array2<f32>,
 }
 
-pub(crate) fn flip_rate() -> f64 {
-    f64::from(t!("FLIP", 0.012))
+fn probability(mean: f32, variance: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-CALIBRATION * mean / (1.0 + variance).sqrt()))
 }
 
-pub(crate) fn probability(mean: f32, variance: f32) -> f32 {
-    normal_cdf(f64::from(mean / (1.0 + variance).sqrt())) as f32
+fn standardised(mut values: Vec<f32>) -> Vec<f32> {
+    let mean = values.iter().sum::<f32>() / values.len() as f32;
+    let scale = (dot(&values, &values) / values.len() as f32 - mean * mean).max(1e-12).sqrt().recip();
+    values.iter_mut().for_each(|value| *value = (*value - mean) * scale);
+    values
 }
 
 impl GaussianProcess {
@@ -76,12 +88,19 @@ impl GaussianProcess {
         let new = Points::from_iter([point.clone()]);
         let used = |view: usize| self.fits.iter().any(|fit| fit.kernel.variances[view] > 0.0);
         let with_active = |view| self.active.iter().map(|a| column(VIEWS[view], &new, &a.point)[0]).collect::<Vec<_>>();
-        let columns: Vec<_> = (0..VIEWS.len()).filter(|&view| used(view)).map(|view| (view, with_active(view))).collect();
+        let columns: Vec<_> =
+            (0..VIEWS.len()).filter(|&view| used(view)).map(|view| (view, with_active(view))).collect();
         for Fit { kernel, posterior } in &mut self.fits {
             let mut covariances = vec![f64::from(kernel.level); self.active.len()];
-            columns.iter().for_each(|(view, column)| add_scaled(&mut covariances, kernel.variances[*view].into(), column));
+            columns
+                .iter()
+                .for_each(|(view, column)| add_scaled(&mut covariances, kernel.variances[*view].into(), column));
             // The jitter covers fixed-point rounding, which could make the kernel of exact copies indefinite.
-            posterior.push(Observation { relevant, flip: flip(kernel.flip) }, &covariances, f64::from(kernel.variance()) * 1.002);
+            posterior.push(
+                Observation { relevant, flip: flip(kernel.flip) },
+                &covariances,
+                f64::from(kernel.variance()) * 1.002,
+            );
         }
         self.active.push(Active { row, point, columns: Default::default() });
     }
@@ -102,7 +121,7 @@ impl GaussianProcess {
 
     /// Each kernel's posterior probability; the negligible ones get none.
     fn shares(&self) -> Vec<f32> {
-        let score = |fit: &Fit| fit.posterior.evidence() as f32 * t!("TEMP", 1.0) + fit.kernel.log_prior;
+        let score = |fit: &Fit| fit.posterior.evidence() as f32 + fit.kernel.log_prior;
         let scores: Vec<_> = self.fits.iter().map(score).collect();
         let best = scores.iter().copied().fold(f32::MIN, f32::max);
         let odds: Vec<_> = scores.iter().map(|s| if s - best > -4.0 { libm::expf(s - best) } else { 0.0 }).collect();
@@ -115,6 +134,13 @@ impl GaussianProcess {
         self.summary.get_or_init(|| {
             let shares = self.shares();
             let leader = top(shares.iter().copied(), 1)[0];
+            let topicality = self
+                .fits
+                .iter()
+                .zip(&shares)
+                .filter(|(fit, _)| !fit.kernel.is_regional())
+                .map(|(_, share)| share)
+                .sum();
             let (mut prior_mean, mut weights) = (0.0, VIEWS.map(|_| vec![0.0; self.active.len()]));
             for (Fit { kernel, posterior }, share) in self.fits.iter().zip(shares) {
                 let share = share * (self.fits[leader].kernel.variance() / kernel.variance()).sqrt();
@@ -122,7 +148,9 @@ impl GaussianProcess {
                 weights.iter_mut().zip(kernel.variances).for_each(|(sum, v)| add_scaled(sum, share * v, &own));
                 prior_mean += share * (kernel.prior_mean + kernel.level * own.iter().sum::<f32>());
             }
-            Summary { leader, prior_mean: prior_mean + t!("BIAS", 0.2) * self.fits[leader].kernel.variance().sqrt() / (self.active.len() as f32 + 1.0).powf(t!("BIASP", 0.5)), weights, reduction: OnceLock::new() }
+            // While answers are few, F1 gains from counting in a little more than the posterior's even odds.
+            prior_mean += LEAN * (self.fits[leader].kernel.variance() / (self.active.len() + 1) as f32).sqrt();
+            Summary { leader, prior_mean, weights, topicality, reduction: OnceLock::new() }
         })
     }
 
@@ -143,9 +171,37 @@ impl GaussianProcess {
         means
     }
 
-    /// The share of the leading kernel's variance that follows topics, as opposed to cutting across them.
+    fn sample_column<'a>(&self, active: &'a Active, view: usize) -> &'a [u16] {
+        let compute = || {
+            column(VIEWS[view], &self.pool.points, &active.point)
+                .into_iter()
+                .map(|value| (value * FIXED_POINT) as u16)
+                .collect()
+        };
+        active.columns[view].get_or_init(compute)
+    }
+
+    /// How alike each sampled item is to the "yes" answers rather than the "no" answers, in standard deviations,
+    /// by its unsmoothed vector or by its words.
+    pub fn resemblance(&self) -> Vec<f32> {
+        let mut direction = [0.0; DIMENSIONS];
+        for (active, &weight) in self.active.iter().zip(&self.summary().weights[View::Fine as usize]) {
+            add_scaled(&mut direction, weight, &active.point.fine);
+        }
+        let mut resemblance = standardised(cosines(&self.pool.points.fine, &points::direction(&direction)));
+        if let Some(fit) = self.fits.last().filter(|fit| fit.kernel.variances[View::Lexical as usize] > 0.0) {
+            let mut words = vec![0.0; resemblance.len()];
+            for (active, weight) in self.active.iter().zip(fit.posterior.weights()) {
+                add_scaled(&mut words, weight as f32, self.sample_column(active, View::Lexical as usize));
+            }
+            resemblance.iter_mut().zip(standardised(words)).for_each(|(most, words)| *most = most.max(words.min(8.0)));
+        }
+        resemblance
+    }
+
+    /// The probability that the interest follows topics, instead of cutting across them.
     pub fn topicality(&self) -> f32 {
-        self.fits.iter().zip(self.shares()).filter(|(fit, _)| fit.kernel.variances[2] <= 2.0 * fit.kernel.variances[0]).map(|(_, share)| share).sum()
+        self.summary().topicality
     }
 
     /// The belief about `points`, with the covariances of the first `joint` of them.
@@ -182,7 +238,7 @@ impl Model for GaussianProcess {
         if self.active.len() > ACTIVE_ANSWERS {
             self.make_room();
         }
-        self.fits.iter_mut().for_each(|fit| fit.posterior.settle(t!("BUDGET", 12.0) as usize, t!("TOL", 0.05).into()));
+        self.fits.iter_mut().for_each(|fit| fit.posterior.settle(SITES_PER_ANSWER, TOLERANCE));
     }
 
     fn scores(&self, targets: Targets) -> Vec<f32> {
@@ -199,14 +255,10 @@ impl Model for GaussianProcess {
         let mut means = vec![summary.prior_mean; self.pool.sample.len()];
         for (view, weights) in summary.weights.iter().enumerate() {
             let needed: Vec<_> = self.active.iter().zip(weights).filter(|(_, weight)| weight.abs() > 1e-3).collect();
-            let compute = |active: &Active| {
-                let column = column(VIEWS[view], &self.pool.points, &active.point);
-                column.into_iter().map(|value| (value * FIXED_POINT) as u16).collect()
-            };
             let missing: Vec<_> = needed.iter().filter(|(active, _)| active.columns[view].get().is_none()).collect();
-            missing.par_iter().with_min_len(8).for_each(|(a, _)| _ = a.columns[view].get_or_init(|| compute(a)));
+            missing.par_iter().with_min_len(8).for_each(|(a, _)| _ = self.sample_column(a, view));
             for (active, weight) in needed {
-                add_scaled(&mut means, weight / FIXED_POINT, active.columns[view].get_or_init(|| compute(active)));
+                add_scaled(&mut means, weight / FIXED_POINT, self.sample_column(active, view));
             }
         }
         means

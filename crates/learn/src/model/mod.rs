@@ -3,7 +3,7 @@
 mod bayes;
 pub(crate) mod ep;
 pub(crate) mod gaussian;
-mod kernels;
+pub(crate) mod kernels;
 mod refitted;
 mod trees;
 
@@ -85,7 +85,12 @@ pub(crate) fn new(pool: Arc<Pool>, settings: &Settings) -> Box<dyn Model> {
         Learner::GaussianProcess => {
             let hint = hint.as_ref().map(|hint| pool.place(hint));
             let examples: Vec<_> = examples.iter().map(|example| pool.place(example)).collect();
-            Box::new(GaussianProcess::new(pool, hint.as_ref(), &examples, settings.strategy == crate::Strategy::MostRelevant))
+            Box::new(GaussianProcess::new(
+                pool,
+                hint.as_ref(),
+                &examples,
+                settings.strategy == crate::Strategy::MostRelevant,
+            ))
         }
     }
 }

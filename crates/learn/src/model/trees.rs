@@ -77,7 +77,7 @@ fn grow(residuals: Vec<Residual>, random: &mut Random) -> Tree {
     let sides: (Vec<_>, Vec<_>) = residuals.into_iter().partition(|(features, _)| root.side(features) == 0);
     let sides = <[_; 2]>::from(sides);
     let children = sides.each_ref().map(|side| best_split(side, &columns, random));
-    let value = |[gradient, curvature]: [f32; 2]| LEARNING_RATE * gradient / (curvature + crate::t!("LEAF", LEAF_PENALTY));
+    let value = |[gradient, curvature]: [f32; 2]| LEARNING_RATE * gradient / (curvature + LEAF_PENALTY);
     Tree { root, children, leaves: [0, 1].map(|side| sums(&sides[side], children[side]).map(value)) }
 }
 
@@ -87,7 +87,7 @@ fn best_split(residuals: &[Residual], columns: &[usize], random: &mut Random) ->
         return Split::default();
     }
     let mut pick = |column: usize| residuals[random.gen_range(0..residuals.len() as u32) as usize].0[column];
-    let gain = |split| sums(residuals, split).iter().map(|[g, h]| g * g / (h + crate::t!("LEAF", LEAF_PENALTY))).sum::<f32>();
+    let gain = |split| sums(residuals, split).iter().map(|[g, h]| g * g / (h + LEAF_PENALTY)).sum::<f32>();
     let splits = columns.iter().map(|&column| Split { column, threshold: (pick(column) + pick(column)) / 2.0 });
     splits.map(|split| (gain(split), split)).max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are columns").1
 }

@@ -10,12 +10,27 @@ pub(super) type Weighted = (usize, f64);
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Condition {
     /// `sign * value <= limit`
-    Bound { field: usize, sign: f64, limit: f64, or_missing: bool },
+    Bound {
+        field: usize,
+        sign: f64,
+        limit: f64,
+        or_missing: bool,
+    },
     /// The weighted sum of two fields is at most `limit`.
-    Slope { terms: [Weighted; 2], limit: f64 },
+    Slope {
+        terms: [Weighted; 2],
+        limit: f64,
+    },
     /// Two fields lie in an upright ellipse.
-    Ellipse { fields: [usize; 2], centre: [f64; 2], radii: [f64; 2] },
-    Among { field: usize, allowed: Arc<[bool]> },
+    Ellipse {
+        fields: [usize; 2],
+        centre: [f64; 2],
+        radii: [f64; 2],
+    },
+    Among {
+        field: usize,
+        allowed: Arc<[bool]>,
+    },
 }
 
 impl Condition {
@@ -89,8 +104,10 @@ impl Formula {
     /// Every formula that is this one with one part left out.
     pub fn shorter(&self) -> Vec<Self> {
         let variants = |parts: &Vec<Self>, join: fn(Vec<Self>) -> Self| -> Vec<Self> {
-            let replaced = |at: usize, new: Option<Self>| join([&parts[..at], new.as_slice(), &parts[at + 1..]].concat());
-            let of_part = |at: usize| parts[at].shorter().into_iter().map(Some).chain([None]).map(move |new| replaced(at, new));
+            let replaced =
+                |at: usize, new: Option<Self>| join([&parts[..at], new.as_slice(), &parts[at + 1..]].concat());
+            let of_part =
+                |at: usize| parts[at].shorter().into_iter().map(Some).chain([None]).map(move |new| replaced(at, new));
             (0..parts.len()).flat_map(of_part).collect()
         };
         match self {

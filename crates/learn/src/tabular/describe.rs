@@ -31,7 +31,8 @@ impl Evidence<'_> {
     fn agreement(&self, formula: &Formula) -> f64 {
         let passes = formula.evaluate(&self.block);
         let count = |passes: &[bool]| passes.iter().filter(|&&passes| passes).count() as f64;
-        let (hits, strays) = (count(&passes[..self.results]) * self.weights[0], count(&passes[self.results..]) * self.weights[1]);
+        let (hits, strays) =
+            (count(&passes[..self.results]) * self.weights[0], count(&passes[self.results..]) * self.weights[1]);
         let total = hits + strays + self.results as f64 * self.weights[0];
         if total == 0.0 { 1.0 } else { 2.0 * hits / total }
     }
@@ -42,13 +43,23 @@ impl Evidence<'_> {
 
     /// Adds the best of `conditions` for as long as one earns its place.
     fn assemble(&self, conditions: &[Condition]) -> Formula {
-        self.climb(Formula::All(Vec::new()), |formula| {
-            let with = |condition: &Condition| Formula::All(vec![formula.clone(), Formula::Test(condition.clone())]);
-            conditions.iter().map(with).collect()
-        }, |formula| self.merit(formula) + self.agreement(formula).ln() / 50.0)
+        self.climb(
+            Formula::All(Vec::new()),
+            |formula| {
+                let with =
+                    |condition: &Condition| Formula::All(vec![formula.clone(), Formula::Test(condition.clone())]);
+                conditions.iter().map(with).collect()
+            },
+            |formula| self.merit(formula) + self.agreement(formula).ln() / 50.0,
+        )
     }
 
-    fn climb(&self, mut formula: Formula, variants: impl Fn(&Formula) -> Vec<Formula>, merit: impl Fn(&Formula) -> f64) -> Formula {
+    fn climb(
+        &self,
+        mut formula: Formula,
+        variants: impl Fn(&Formula) -> Vec<Formula>,
+        merit: impl Fn(&Formula) -> f64,
+    ) -> Formula {
         loop {
             let rated = variants(&formula).into_iter().map(|variant| (merit(&variant), variant));
             match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -65,7 +76,8 @@ impl Evidence<'_> {
             let (exact, before) = (*numbers(formula)[at], self.agreement(formula));
             let rounded = (0..12).flat_map(|digits| {
                 let step = 10f64.powf(exact.abs().log10().floor() - f64::from(digits));
-                [exact, exact - step / 2.0, exact + step / 2.0].map(|near| format!("{near:.*e}", digits as usize).parse().unwrap_or(exact))
+                [exact, exact - step / 2.0, exact + step / 2.0]
+                    .map(|near| format!("{near:.*e}", digits as usize).parse().unwrap_or(exact))
             });
             for candidate in rounded.chain([exact]).filter(|_| exact.is_normal()) {
                 *numbers(formula)[at] = candidate;
@@ -90,7 +102,8 @@ fn numbers(formula: &mut Formula) -> Vec<&mut f64> {
 /// The tightest conditions that all the results, or nearly all, meet.
 fn bounds(session: &Exploration, results: &Block) -> Vec<Condition> {
     let (index, factorization) = (&session.pool.index, &session.settings.factorization);
-    let names = if factorization.groups.is_empty() { factorization.columns.clone() } else { factorization.groups.concat() };
+    let names =
+        if factorization.groups.is_empty() { factorization.columns.clone() } else { factorization.groups.concat() };
     let mut conditions = Vec::new();
     for field in factorized::positions(index, &names) {
         let mut values = results.column(field).to_vec();
@@ -119,7 +132,8 @@ pub(crate) fn describe(session: &Exploration) -> Description {
     let others: Vec<_> = session.pool.rows().filter(|row| results.binary_search(row).is_err()).collect();
     let thin = |rows: &[Row]| rows.iter().copied().step_by(rows.len().div_ceil(FITTED_ON).max(1)).collect::<Vec<_>>();
     let (some_results, some_others) = (thin(&results), thin(&others));
-    let weights = [(&results, &some_results), (&others, &some_others)].map(|(all, some)| all.len() as f64 / some.len().max(1) as f64);
+    let weights = [(&results, &some_results), (&others, &some_others)]
+        .map(|(all, some)| all.len() as f64 / some.len().max(1) as f64);
     let (some, all) = ([&some_results[..], &some_others].concat(), [&results[..], &others].concat());
     let evidence = Evidence { block: Block::of(index, &some), results: some_results.len(), weights };
     let exact = Evidence { block: Block::of(index, &all), results: results.len(), weights: [1.0; 2] };
@@ -127,11 +141,14 @@ pub(crate) fn describe(session: &Exploration) -> Description {
     let learned = session.model.as_factorized().and_then(|model| model.formula(&evidence.block));
     let assembled = evidence.assemble(&bounds(session, &Block::of(index, &some_results)));
     let candidates = [assembled, Formula::Any(Vec::new())].into_iter().chain(learned);
-    let shortened = candidates.map(|formula| evidence.climb(formula, Formula::shorter, |formula| evidence.merit(formula)));
+    let shortened =
+        candidates.map(|formula| evidence.climb(formula, Formula::shorter, |formula| evidence.merit(formula)));
     let mut best = shortened.max_by(|a, b| exact.merit(a).total_cmp(&exact.merit(b))).expect("there are candidates");
     for condition in best.conditions() {
         match condition {
-            Condition::Bound { field, or_missing, .. } => *or_missing &= exact.block.column(*field).iter().any(|value| value.is_nan()),
+            Condition::Bound { field, or_missing, .. } => {
+                *or_missing &= exact.block.column(*field).iter().any(|value| value.is_nan())
+            }
             Condition::Slope { terms, limit } => {
                 terms.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
                 let scale = terms[0].1.abs();
@@ -142,14 +159,18 @@ pub(crate) fn describe(session: &Exploration) -> Description {
     }
     if all.len() <= 5 * FITTED_ON { &exact } else { &evidence }.round(&mut best);
     let fields = &index.table.fields;
-    let factors = factors(&mut best).into_iter().map(|factor| factor.into_iter().map(|at| fields[at].name.clone()).collect()).collect();
+    let factors = factors(&mut best)
+        .into_iter()
+        .map(|factor| factor.into_iter().map(|at| fields[at].name.clone()).collect())
+        .collect();
     Description { where_clause: sql::formula(&best, fields), agreement: exact.agreement(&best), factors }
 }
 
 fn factors(formula: &mut Formula) -> Vec<Vec<usize>> {
     let mut factors: Vec<Vec<usize>> = Vec::new();
     for mut fields in formula.conditions().into_iter().map(|condition| condition.fields()) {
-        let tied: Vec<_> = factors.extract_if(.., |factor| factor.iter().any(|field| fields.contains(field))).flatten().collect();
+        let tied: Vec<_> =
+            factors.extract_if(.., |factor| factor.iter().any(|field| fields.contains(field))).flatten().collect();
         fields.extend(tied);
         fields.sort_unstable();
         fields.dedup();

@@ -54,12 +54,35 @@ fn chance(ways: &[Way], passes: &[f32], from: usize) -> f32 {
     match ways {
         [] => 0.0,
         _ if from == passes.len() => 1.0,
-        [way] => (from..passes.len()).map(|g| if way.passing >> g & 1 == 1 { passes[g] } else if way.failing >> g & 1 == 1 { 1.0 - passes[g] } else { 1.0 }).product(),
+        [way] => (from..passes.len())
+            .map(|g| {
+                if way.passing >> g & 1 == 1 {
+                    passes[g]
+                } else if way.failing >> g & 1 == 1 {
+                    1.0 - passes[g]
+                } else {
+                    1.0
+                }
+            })
+            .product(),
         _ => {
-            let given = |open: fn(&Way) -> u32| chance(&ways.iter().copied().filter(|way| open(way) >> from & 1 == 0).collect::<Vec<_>>(), passes, from + 1);
+            let given = |open: fn(&Way) -> u32| {
+                chance(
+                    &ways.iter().copied().filter(|way| open(way) >> from & 1 == 0).collect::<Vec<_>>(),
+                    passes,
+                    from + 1,
+                )
+            };
             passes[from] * given(|way| way.failing) + (1.0 - passes[from]) * given(|way| way.passing)
         }
     }
+}
+
+pub(crate) struct Bisection {
+    /// Open rows, each with the chance that two hypotheses would disagree on it.
+    pub questions: Vec<(Row, f32)>,
+    /// The expected share of the results that is wrong.
+    pub doubt: f32,
 }
 
 pub(crate) struct Factorized {
@@ -78,12 +101,18 @@ pub(super) fn positions(index: &Index, names: &[String]) -> Vec<usize> {
 impl Factorized {
     pub fn new(index: Arc<Index>, settings: &Settings) -> Self {
         let (factorization, fields) = (settings.factorization.clone(), super::fields(&index));
-        let groups = if factorization.groups.is_empty() { std::slice::from_ref(&factorization.columns) } else { &factorization.groups };
+        let groups = if factorization.groups.is_empty() {
+            std::slice::from_ref(&factorization.columns)
+        } else {
+            &factorization.groups
+        };
         let judge = |(names, number): (&Vec<String>, u64)| -> Box<dyn Judge> {
             let (chosen, seed) = (positions(&index, names), settings.seed.wrapping_add(number << 32));
             let is_categorical = chosen.iter().all(|&at| matches!(fields[at].domain, Domain::Levels(_)));
             match settings.learner {
-                _ if is_categorical && !factorization.groups.is_empty() => Box::new(Categories::new(index.clone(), &chosen)),
+                _ if is_categorical && !factorization.groups.is_empty() => {
+                    Box::new(Categories::new(index.clone(), &chosen))
+                }
                 Learner::VersionSpace => Box::new(VersionSpace::new(index.clone(), &chosen, seed)),
                 _ => Box::new(Rules::new(index.clone(), &chosen, seed)),
             }
@@ -96,7 +125,7 @@ impl Factorized {
     }
 
     /// Applies `combine` to each item's probabilities of passing the groups.
-    fn each(&self, targets: Targets, rough: bool, combine: impl Fn(&[f32]) -> f32) -> Vec<f32> {
+    fn each<T>(&self, targets: Targets, rough: bool, combine: impl Fn(&[f32]) -> T) -> Vec<T> {
         let block = Block::new(&self.index, targets);
         let by_group: Vec<_> = self.judges.iter().map(|judge| judge.probabilities(&block, rough)).collect();
         let mut passes = vec![0.0; by_group.len()];
@@ -107,25 +136,36 @@ impl Factorized {
         (0..block.len()).map(item).collect()
     }
 
-    /// The open rows that best halve the hypotheses of every group at once, with the chance that two would disagree.
-    pub fn bisect(&self, pool: &Pool, is_open: impl Fn(Row) -> bool, count: usize, random: &mut Random) -> Vec<(Row, f32)> {
+    /// The open rows that best halve the hypotheses of every group at once.
+    pub fn bisect(&self, pool: &Pool, is_open: impl Fn(Row) -> bool, count: usize, random: &mut Random) -> Bisection {
         let disagreement = |passes: &[f32]| 1.0 - passes.iter().map(|p| 1.0 - 2.0 * p * (1.0 - p)).product::<f32>();
         let budget = self.judges.iter().map(|judge| judge.scan_budget()).fold(SCANNED.min(pool.len()), usize::min);
         // Rows are in cell order, so a stride spreads the scan over the whole table.
         let stride = pool.len() / budget.max(1);
         let start = random.gen_range(0..(pool.len() - (budget.max(1) - 1) * stride) as u32) as usize;
         let rows: Vec<_> = (0..budget).map(|at| pool.nth(start + at * stride)).collect();
-        let rough: Vec<_> = rows.par_chunks(BLOCK).map(|rows| self.each(Targets::Rows(rows), true, disagreement)).collect();
+        let rough: Vec<_> = rows
+            .par_chunks(BLOCK)
+            .map(|rows| {
+                self.each(Targets::Rows(rows), true, |passes| (disagreement(passes), chance(&self.ways, passes, 0)))
+            })
+            .collect();
+        let (doubtful, relevant) = rough
+            .iter()
+            .flatten()
+            .fold((0.0, 0.0), |(doubtful, relevant), (_, p)| (doubtful + p.min(1.0 - p), relevant + p));
         // A rough pass leaves many ties, which a cheap hash of the row breaks.
         let salt = random.r#gen::<u32>() | 1;
         let jitter = |row: Row| (row.wrapping_add(salt).wrapping_mul(0x9e37_79b1) >> 16) as f32 / 65_536.0;
-        let keys = rough.iter().flatten().zip(&rows).map(|(&value, &row)| value + 0.15 * jitter(row));
-        let shortlist: Vec<_> = top(keys, SHORTLIST + count).into_iter().map(|at| rows[at]).filter(|&row| is_open(row)).collect();
+        let keys = rough.iter().flatten().zip(&rows).map(|((value, _), &row)| value + 0.15 * jitter(row));
+        let shortlist: Vec<_> =
+            top(keys, SHORTLIST + count).into_iter().map(|at| rows[at]).filter(|&row| is_open(row)).collect();
         // Of two rows that tell as much, the likelier to be relevant matters more.
         let worth = self.each(Targets::Rows(&shortlist), false, |passes| {
-            disagreement(passes) * (1.0 + crate::t!("RELEVANCE", 0.1) * chance(&self.ways, passes, 0).min(0.5))
+            disagreement(passes) * (1.0 + 0.1 * chance(&self.ways, passes, 0).min(0.5))
         });
-        top(worth.iter().copied(), count).into_iter().map(|at| (shortlist[at], worth[at])).collect()
+        let questions = top(worth.iter().copied(), count).into_iter().map(|at| (shortlist[at], worth[at])).collect();
+        Bisection { questions, doubt: doubtful / relevant.max(1.0) }
     }
 
     /// Rows among which every result is.
@@ -139,7 +179,12 @@ impl Factorized {
         let typical = |judge: &Box<dyn Judge>| {
             let votes = judge.probabilities(block, false);
             let fit = |formula: &mut Formula| {
-                let agreement: f32 = formula.evaluate(block).iter().zip(&votes).map(|(&passes, p)| if passes { p - 0.5 } else { 0.0 }).sum();
+                let agreement: f32 = formula
+                    .evaluate(block)
+                    .iter()
+                    .zip(&votes)
+                    .map(|(&passes, p)| if passes { p - 0.5 } else { 0.0 })
+                    .sum();
                 agreement - 0.01 * formula.conditions().len() as f32
             };
             let mut formulas = judge.formulas();
@@ -162,7 +207,8 @@ impl Factorized {
     fn attribute(&self, row: Row, relevant: bool) -> Vec<Option<bool>> {
         let (rows, groups) = ([row], 0..self.judges.len());
         let block = Block::of(&self.index, &rows);
-        let passes: Vec<_> = self.judges.iter().map(|judge| judge.probabilities(&block, false)[0].clamp(0.01, 0.99)).collect();
+        let passes: Vec<_> =
+            self.judges.iter().map(|judge| judge.probabilities(&block, false)[0].clamp(0.01, 0.99)).collect();
         let implied = |group: usize| {
             let [if_fails, if_passes] = [0.0, 1.0].map(|assumed| {
                 let assumed: Vec<_> = groups.clone().map(|at| if at == group { assumed } else { passes[at] }).collect();
@@ -179,7 +225,9 @@ impl Model for Factorized {
         let failed = answers.label(row).map_or(0, |label| label.failed_groups);
         let parts = match answers.relevant(row) {
             None => vec![None; self.judges.len()],
-            Some(relevant) if self.factorization.verdict(failed) == relevant => (0..self.judges.len()).map(|at| Some(failed >> at & 1 == 0)).collect(),
+            Some(relevant) if self.factorization.verdict(failed) == relevant => {
+                (0..self.judges.len()).map(|at| Some(failed >> at & 1 == 0)).collect()
+            }
             Some(relevant) => self.attribute(row, relevant),
         };
         self.judges.iter_mut().zip(parts).for_each(|(judge, passes)| judge.observe(row, passes));

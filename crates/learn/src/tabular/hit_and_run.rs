@@ -18,7 +18,11 @@ pub struct Body {
 
 impl Body {
     pub fn ball(dimensions: usize) -> Self {
-        Self { normals: Array2::zeros((0, dimensions)), centre: Array1::zeros(dimensions), axes: Array2::eye(dimensions) }
+        Self {
+            normals: Array2::zeros((0, dimensions)),
+            centre: Array1::zeros(dimensions),
+            axes: Array2::eye(dimensions),
+        }
     }
 
     /// Adds a dimension, by growing the ellipsoid that is already there instead of starting over.
@@ -59,7 +63,9 @@ impl Body {
             self.centre.scaled_add(step, &self.axes.dot(&direction));
             for mut row in self.axes.rows_mut().into_iter().chain(framed.rows_mut()) {
                 let component = row.dot(&direction);
-                row.zip_mut_with(&direction, |value, direction| *value = across * *value + (along - across) * component * direction);
+                row.zip_mut_with(&direction, |value, direction| {
+                    *value = across * *value + (along - across) * component * direction
+                });
             }
         }
     }
@@ -69,14 +75,19 @@ impl Body {
         let mut samples = Array2::zeros((count, self.centre.len()));
         let (mut point, mut margins) = (self.centre.clone(), self.normals.dot(&self.centre));
         for mut sample in samples.rows_mut() {
-            let noise = Array2::from_shape_simple_fn((thinning, point.len()), || random.sample::<f64, _>(StandardNormal));
+            let noise =
+                Array2::from_shape_simple_fn((thinning, point.len()), || random.sample::<f64, _>(StandardNormal));
             let directions = noise.dot(&self.axes.t());
             for (direction, rates) in directions.rows().into_iter().zip(directions.dot(&self.normals.t()).rows()) {
                 let (square, along) = (direction.dot(&direction), direction.dot(&point));
                 let reach = (along * along - square * (point.dot(&point) - 1.0)).max(0.0).sqrt();
                 let (mut low, mut high) = ((-along - reach) / square, (-along + reach) / square);
                 for (margin, &rate) in margins.iter().zip(rates) {
-                    if rate > 0.0 { low = low.max(-margin / rate) } else if rate < 0.0 { high = high.min(-margin / rate) }
+                    if rate > 0.0 {
+                        low = low.max(-margin / rate)
+                    } else if rate < 0.0 {
+                        high = high.min(-margin / rate)
+                    }
                 }
                 if low < high {
                     let step = low + random.r#gen::<f64>() * (high - low);

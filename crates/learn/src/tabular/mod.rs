@@ -64,7 +64,9 @@ impl<'a> Block<'a> {
                 rows.iter().map(|&row| values[row as usize]).collect()
             }
             Targets::Rows(rows) => rows.iter().map(|&row| self.index.leading(row)[field].into()).collect(),
-            Targets::Outsiders(each) => each.iter().map(|one| self.index.projection().reduce(&one.vector)[field].into()).collect(),
+            Targets::Outsiders(each) => {
+                each.iter().map(|one| self.index.projection().reduce(&one.vector)[field].into()).collect()
+            }
         })
     }
 }

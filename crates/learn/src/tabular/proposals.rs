@@ -5,8 +5,8 @@
 
 use super::Block;
 use super::condition::Condition;
+use crate::Random;
 use crate::index::table::{Domain, Field};
-use crate::{Random, t};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
@@ -16,6 +16,8 @@ const MOST_LEVELS: usize = 5000;
 /// Distances, in standard deviations, are log-uniform between these and uniform below.
 const NEAR: f64 = 0.05;
 const FAR: f64 = 5.0;
+/// The chance of each of the three shapes that tie two columns together.
+const PAIRED: f64 = 0.08;
 
 /// A condition with the draws that it was made from, each uniform from 0 to 1.
 #[derive(Clone)]
@@ -27,12 +29,19 @@ pub(super) struct Drawn {
 
 #[derive(Clone, Copy)]
 enum Shape {
-    Bound { field: usize, sign: f64, or_missing: bool },
+    Bound {
+        field: usize,
+        sign: f64,
+        or_missing: bool,
+    },
     /// `a - b` in the columns' own units, such as a profit or a colour.
     Difference([usize; 2]),
     Slope([usize; 2]),
     /// Round in the columns' own units, or else in standard deviations.
-    Disc { fields: [usize; 2], in_own_units: bool },
+    Disc {
+        fields: [usize; 2],
+        in_own_units: bool,
+    },
     Levels,
 }
 
@@ -56,14 +65,15 @@ impl Prior {
             Domain::Numbers { deviation, .. } => *deviation,
             Domain::Levels(levels) => levels.len() as f64,
         };
-        let (numbers, mut categories): (Vec<_>, Vec<_>) = chosen.iter().partition(|&&at| matches!(fields[at].domain, Domain::Numbers { .. }));
+        let (numbers, mut categories): (Vec<_>, Vec<_>) =
+            chosen.iter().partition(|&&at| matches!(fields[at].domain, Domain::Numbers { .. }));
         categories.retain(|&at| spread(&fields[at]) <= MOST_LEVELS as f64);
         Self { spreads: fields.iter().map(spread).collect(), numbers, categories }
     }
 
     /// The mean number of conditions in a conjunction.
     pub fn expected_conditions(&self) -> f64 {
-        (f64::from(t!("LAMBDA", 2.0)) * self.numbers.len() as f64 + self.categories.len() as f64).min(t!("LAMBDAMAX", 5.0).into())
+        (2 * self.numbers.len() + self.categories.len()).min(5) as f64
     }
 
     /// Each item's distance, in standard deviations, from the nearest of a few of `others`.
@@ -73,7 +83,10 @@ impl Prior {
             let mut squares = vec![0.0; block.len()];
             for &field in &self.numbers {
                 let (from, scale) = (others.column(field)[other], self.spreads[field].recip());
-                squares.iter_mut().zip(block.column(field)).for_each(|(sum, value)| *sum += ((value - from) * scale).powi(2).max(0.0));
+                squares
+                    .iter_mut()
+                    .zip(block.column(field))
+                    .for_each(|(sum, value)| *sum += ((value - from) * scale).powi(2).max(0.0));
             }
             nearest.iter_mut().zip(squares).for_each(|(nearest, square)| *nearest = nearest.min(square));
         }
@@ -87,16 +100,19 @@ impl Prior {
         if choice >= 2 * self.numbers.len() {
             let field = *self.categories.get(choice - 2 * self.numbers.len())?;
             let (own, share) = (anchor.block.column(field)[anchor.at] as usize, draws[0]);
-            let allowed = (0..self.spreads[field] as usize).map(|level| level == own || random.gen_bool(share)).collect();
+            let allowed =
+                (0..self.spreads[field] as usize).map(|level| level == own || random.gen_bool(share)).collect();
             return Some(Drawn { condition: Condition::Among { field, allowed }, shape: Shape::Levels, draws });
         }
         let (field, other) = (self.numbers[choice / 2], *self.numbers.choose(random)?);
-        let paired = if other == field { 0.0 } else { f64::from(t!("PAIRED", 0.08)) };
+        let paired = if other == field { 0.0 } else { PAIRED };
         let shape = match random.r#gen::<f64>() {
             roll if roll < paired => Shape::Difference([field, other]),
             roll if roll < 2.0 * paired => Shape::Slope([field, other]),
             roll if roll < 3.0 * paired => Shape::Disc { fields: [field, other], in_own_units: random.r#gen() },
-            _ => Shape::Bound { field, sign: if choice % 2 == 0 { 1.0 } else { -1.0 }, or_missing: random.gen_bool(0.2) },
+            _ => {
+                Shape::Bound { field, sign: if choice % 2 == 0 { 1.0 } else { -1.0 }, or_missing: random.gen_bool(0.2) }
+            }
         };
         self.build(shape, draws, anchor)
     }
@@ -107,10 +123,18 @@ impl Prior {
         if let Condition::Among { field, allowed } = &drawn.condition {
             // A Gibbs step on the share of levels allowed, which is uniform a priori, and then on one level.
             let (mut allowed, column) = (allowed.to_vec(), anchor.block.column(*field));
-            let level = if random.r#gen() { *column.choose(random)? as usize } else { random.gen_range(0..allowed.len() as u32) as usize };
+            let level = if random.r#gen() {
+                *column.choose(random)? as usize
+            } else {
+                random.gen_range(0..allowed.len() as u32) as usize
+            };
             let others = allowed.iter().filter(|&&allowed| allowed).count() - usize::from(allowed[level]);
             allowed[level] = random.gen_bool((others as f64).max(1.0) / allowed.len().max(2) as f64);
-            return Some(Drawn { condition: Condition::Among { field: *field, allowed: allowed.into() }, shape, draws });
+            return Some(Drawn {
+                condition: Condition::Among { field: *field, allowed: allowed.into() },
+                shape,
+                draws,
+            });
         }
         let size = libm::exp(random.gen_range(-6.0..-0.5));
         draws.iter_mut().for_each(|draw| *draw += size * random.sample::<f64, _>(StandardNormal));
@@ -123,16 +147,18 @@ impl Prior {
 
     /// The same condition around another anchor.
     pub fn moved(&self, drawn: &Drawn, anchor: Anchor) -> Option<Drawn> {
-        let Condition::Among { field, allowed } = &drawn.condition else { return self.build(drawn.shape, drawn.draws, anchor) };
+        let Condition::Among { field, allowed } = &drawn.condition else {
+            return self.build(drawn.shape, drawn.draws, anchor);
+        };
         let own = anchor.block.column(*field)[anchor.at] as usize;
-        let allowed = allowed.iter().enumerate().map(|(level, &was)| if allowed[own] { was } else { level == own }).collect();
+        let allowed =
+            allowed.iter().enumerate().map(|(level, &was)| if allowed[own] { was } else { level == own }).collect();
         Some(Drawn { condition: Condition::Among { field: *field, allowed }, ..*drawn })
     }
 
     fn build(&self, shape: Shape, draws: [f64; 3], anchor: Anchor) -> Option<Drawn> {
         let value = |field: usize| anchor.block.column(field)[anchor.at];
-        let near = f64::from(t!("NEAR", NEAR as f32));
-        let distance = near * (libm::pow(1.0 + FAR / near, draws[0]) - 1.0);
+        let distance = NEAR * (libm::pow(1.0 + FAR / NEAR, draws[0]) - 1.0);
         let (sin, cos) = libm::sincos(std::f64::consts::TAU * draws[1]);
         let slope = |terms: [(usize, f64); 2], spread: f64| {
             let limit = terms.iter().map(|&(field, weight)| weight * value(field)).sum::<f64>() + distance * spread;
@@ -142,13 +168,20 @@ impl Prior {
             Shape::Bound { field, sign, .. } if value(field).is_nan() => {
                 Condition::Bound { field, sign, limit: f64::NEG_INFINITY, or_missing: true }
             }
-            Shape::Bound { field, sign, or_missing } => {
-                Condition::Bound { field, sign, limit: sign * value(field) + distance * self.spreads[field], or_missing }
-            }
+            Shape::Bound { field, sign, or_missing } => Condition::Bound {
+                field,
+                sign,
+                limit: sign * value(field) + distance * self.spreads[field],
+                or_missing,
+            },
             Shape::Difference([a, b]) => slope([(a, 1.0), (b, -1.0)], self.spreads[a].max(self.spreads[b]))?,
             Shape::Slope([a, b]) => slope([(a, cos / self.spreads[a]), (b, sin / self.spreads[b])], 1.0)?,
             Shape::Disc { fields: [a, b], in_own_units } => {
-                let spreads = if in_own_units { [(self.spreads[a] * self.spreads[b]).sqrt(); 2] } else { [self.spreads[a], self.spreads[b]] };
+                let spreads = if in_own_units {
+                    [(self.spreads[a] * self.spreads[b]).sqrt(); 2]
+                } else {
+                    [self.spreads[a], self.spreads[b]]
+                };
                 let (radii, offset) = (spreads.map(|spread| spread * distance.max(1e-9)), draws[2].sqrt());
                 let centre = [value(a) + radii[0] * offset * cos, value(b) + radii[1] * offset * sin];
                 (centre[0] + centre[1]).is_finite().then_some(Condition::Ellipse { fields: [a, b], centre, radii })?

@@ -6,7 +6,7 @@
 use super::condition::{Formula, narrow};
 use super::proposals::{Anchor, Drawn, Prior};
 use super::{Block, Judge};
-use crate::{Index, Random, Row, random, t};
+use crate::{Index, Random, Row, random};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -16,6 +16,10 @@ const PARTICLES: usize = 64;
 /// How many particles a rough pass consults.
 const SCOUTS: usize = 8;
 const MOST_CLAUSES: usize = 4;
+/// Minus the log odds of an answer being a slip, and of a rule having one more clause.
+const SLIP_COST: f64 = 4.0;
+const CLAUSE_COST: f64 = 5.0;
+const STEPS_PER_CONDITION: f64 = 30.0;
 /// Past this many answers, one that every particle foresaw changes nothing.
 const SETTLED: usize = 100;
 
@@ -54,18 +58,23 @@ pub(super) struct Rules {
     particles: Vec<Particle>,
 }
 
-fn slip_cost() -> f64 {
-    t!("SLIP", 4.0).into()
-}
-
 impl Rules {
     pub fn new(index: Arc<Index>, chosen: &[usize], seed: u64) -> Self {
         let prior = Prior::new(&super::fields(&index), chosen);
-        Self { index, prior, seed, updates: 0, rows: Vec::new(), answers: Vec::new(), particles: vec![Particle::default(); PARTICLES] }
+        Self {
+            index,
+            prior,
+            seed,
+            updates: 0,
+            rows: Vec::new(),
+            answers: Vec::new(),
+            particles: vec![Particle::default(); PARTICLES],
+        }
     }
 
     fn votes(&self, block: &Block, particles: impl Iterator<Item = usize>) -> Vec<f32> {
-        let (mut scratch, mut passes, mut votes) = (vec![false; block.len()], vec![false; block.len()], vec![0u8; block.len()]);
+        let (mut scratch, mut passes, mut votes) =
+            (vec![false; block.len()], vec![false; block.len()], vec![0u8; block.len()]);
         let mut voters = 0.0;
         for particle in particles {
             self.particles[particle].evaluate(block, &mut scratch, &mut passes);
@@ -105,14 +114,14 @@ impl Judge for Rules {
             let says = Some(self.votes(&block, [particle].into_iter())[0] == 0.0);
             f64::from(says == passes) - f64::from(says == before)
         };
-        let weights: Vec<_> = (0..PARTICLES).map(|particle| libm::exp(-slip_cost() * errors(particle))).collect();
+        let weights: Vec<_> = (0..PARTICLES).map(|particle| libm::exp(-SLIP_COST * errors(particle))).collect();
         if self.rows.len() > SETTLED && weights.iter().all(|&weight| weight == 1.0) {
             return;
         }
         self.updates += 1;
         self.resample(&weights, &mut random(self.seed, self.updates << 8));
         let Self { prior, seed, updates, rows, answers, particles, .. } = self;
-        let steps = (t!("STEPS", 30.0) as f64 * prior.expected_conditions()) as usize;
+        let steps = (STEPS_PER_CONDITION * prior.expected_conditions()) as usize;
         particles.par_chunks_mut(PARTICLES / 4).zip(1..5u32).for_each(|(particles, stream)| {
             let (block, random) = (Block::of(&index, rows), random(*seed, *updates << 8 | u64::from(stream)));
             let (scratch, passes) = (vec![false; rows.len()], vec![false; rows.len()]);
@@ -127,17 +136,25 @@ impl Judge for Rules {
         }
         // With no row known to pass, the likeliest are those furthest from the ones that failed.
         let failed = Block::of(&self.index, &self.rows);
-        self.prior.remoteness(block, &failed).into_iter().map(|distance| (0.45 * distance / (1.0 + distance)) as f32).collect()
+        self.prior
+            .remoteness(block, &failed)
+            .into_iter()
+            .map(|distance| (0.45 * distance / (1.0 + distance)) as f32)
+            .collect()
     }
 
     fn formulas(&self) -> Vec<Formula> {
-        let clause = |clause: &Clause| Formula::All(clause.conditions.iter().map(|drawn| Formula::Test(drawn.condition.clone())).collect());
+        let clause = |clause: &Clause| {
+            Formula::All(clause.conditions.iter().map(|drawn| Formula::Test(drawn.condition.clone())).collect())
+        };
         self.particles.iter().map(|particle| Formula::Any(particle.clauses.iter().map(clause).collect())).collect()
     }
 
     fn doubts(&self) -> Vec<(Row, f32)> {
         let votes = self.votes(&Block::of(&self.index, &self.rows), 0..PARTICLES);
-        let doubt = |((&row, answer), vote): ((&Row, &Option<bool>), f32)| Some((row, if (*answer)? { 1.0 - vote } else { vote }));
+        let doubt = |((&row, answer), vote): ((&Row, &Option<bool>), f32)| {
+            Some((row, if (*answer)? { 1.0 - vote } else { vote }))
+        };
         self.rows.iter().zip(&self.answers).zip(votes).filter_map(doubt).collect()
     }
 }
@@ -160,7 +177,7 @@ impl Chain<'_> {
     /// A particle that contradicts an answer gets longer to mend itself.
     fn run(&mut self, particle: &mut Particle, steps: usize) {
         let (mut errors, mut proposal) = (self.errors(particle), Particle::default());
-        for step in 0..t!("MEND", 3.0) as usize * steps {
+        for step in 0..3 * steps {
             if step >= steps && errors == 0.0 {
                 return;
             }
@@ -171,7 +188,7 @@ impl Chain<'_> {
             }
             let Some(odds) = self.propose(&mut proposal.clauses) else { continue };
             let proposed = self.errors(&proposal);
-            if self.random.r#gen::<f64>() < odds * libm::exp(slip_cost() * (errors - proposed)) {
+            if self.random.r#gen::<f64>() < odds * libm::exp(SLIP_COST * (errors - proposed)) {
                 std::mem::swap(particle, &mut proposal);
                 errors = proposed;
             }
@@ -182,7 +199,7 @@ impl Chain<'_> {
     fn propose(&mut self, clauses: &mut Vec<Clause>) -> Option<f64> {
         let Self { prior, block, random, .. } = self;
         let (roll, at) = (random.r#gen::<f64>(), random.gen_range(0..clauses.len().max(1) as u32) as usize);
-        let another_clause = libm::exp(-f64::from(t!("CLAUSE", 5.0)));
+        let another_clause = libm::exp(-CLAUSE_COST);
         if clauses.is_empty() || roll < 0.03 {
             let passing: Vec<_> = (0..self.answers.len()).filter(|&at| self.answers[at] == Some(true)).collect();
             let anchor = Anchor { block, at: *passing.choose(random).filter(|_| clauses.len() < MOST_CLAUSES)? };

@@ -14,7 +14,9 @@ fn real(value: f64) -> String {
 
 pub(super) fn formula(formula: &Formula, fields: &[Field]) -> String {
     let (parts, joint, if_none) = match formula {
-        Formula::Any(parts) if parts.len() != 1 => (parts.iter().map(|part| self::formula(part, fields)).collect(), " OR ", "1 = 0"),
+        Formula::Any(parts) if parts.len() != 1 => {
+            (parts.iter().map(|part| self::formula(part, fields)).collect(), " OR ", "1 = 0")
+        }
         _ => (conjuncts(formula, fields), " AND ", "1 = 1"),
     };
     let bracket = |part: String| if joint == " OR " && part.contains(" AND ") { format!("({part})") } else { part };
@@ -36,25 +38,36 @@ fn conjuncts(whole: &Formula, fields: &[Field]) -> Vec<String> {
 
 fn condition(condition: &Condition, fields: &[Field]) -> String {
     let name = |field: usize| quoted(&fields[field].name, '"');
-    let or_null = |test: String, field, wanted| if wanted { format!("({test} OR {} IS NULL)", name(field)) } else { test };
+    let or_null =
+        |test: String, field, wanted| if wanted { format!("({test} OR {} IS NULL)", name(field)) } else { test };
     let compare = |sign: f64, limit: f64| format!("{} {}", if sign > 0.0 { "<=" } else { ">=" }, sign * limit + 0.0);
     let plus = |value: f64| if value < 0.0 { '-' } else { '+' };
     match *condition {
         Condition::Bound { field, limit: f64::NEG_INFINITY, .. } => format!("{} IS NULL", name(field)),
-        Condition::Bound { field, sign, limit, or_missing } => or_null(format!("{} {}", name(field), compare(sign, limit)), field, or_missing),
+        Condition::Bound { field, sign, limit, or_missing } => {
+            or_null(format!("{} {}", name(field), compare(sign, limit)), field, or_missing)
+        }
         Condition::Slope { terms: [(a, sign), (b, weight)], limit } => {
             let factor = if weight.abs() == 1.0 { String::new() } else { format!("{} * ", weight.abs()) };
             format!("{} {} {factor}{} {}", name(a), plus(sign * weight), name(b), compare(sign, limit))
         }
         Condition::Ellipse { fields, centre, radii } => {
-            let [x, y] = [0, 1].map(|i| format!("({} {} {})", name(fields[i]), plus(-centre[i]), real(centre[i].abs())));
+            let [x, y] =
+                [0, 1].map(|i| format!("({} {} {})", name(fields[i]), plus(-centre[i]), real(centre[i].abs())));
             let [a, b] = radii.map(real);
-            if a == b { format!("{x} * {x} + {y} * {y} <= {a} * {a}") } else { format!("{x} * {x} / ({a} * {a}) + {y} * {y} / ({b} * {b}) <= 1") }
+            if a == b {
+                format!("{x} * {x} + {y} * {y} <= {a} * {a}")
+            } else {
+                format!("{x} * {x} / ({a} * {a}) + {y} * {y} / ({b} * {b}) <= 1")
+            }
         }
         Condition::Among { field, ref allowed } => {
             let Domain::Levels(levels) = &fields[field].domain else { unreachable!("only categories have levels") };
             let listed = |wanted: bool| -> Vec<_> {
-                let chosen = levels.iter().zip(allowed.iter()).filter(|(level, allowed)| **allowed == wanted && !level.is_empty());
+                let chosen = levels
+                    .iter()
+                    .zip(allowed.iter())
+                    .filter(|(level, allowed)| **allowed == wanted && !level.is_empty());
                 chosen.map(|(level, _)| quoted(level, '\'')).collect()
             };
             let or_missing = levels.iter().zip(allowed.iter()).any(|(level, &allowed)| allowed && level.is_empty());

@@ -72,7 +72,9 @@ impl VersionSpace {
         let (answered, mut squares) = (Block::of(&self.index, &rows), Array2::zeros((rows.len(), block.len())));
         for (at, field) in &self.fields {
             let is_number = matches!(field.domain, Domain::Numbers { .. });
-            let prepare = |values: &[f64]| values.iter().map(|&v| if is_number { field.standardise(v).into() } else { v }).collect::<Array1<f64>>();
+            let prepare = |values: &[f64]| {
+                values.iter().map(|&v| if is_number { field.standardise(v).into() } else { v }).collect::<Array1<f64>>()
+            };
             let (values, cap) = (prepare(block.column(*at)), if is_number { f64::MAX } else { 1.0 });
             for (mut row, own) in squares.rows_mut().into_iter().zip(prepare(answered.column(*at))) {
                 row.zip_mut_with(&values, |sum: &mut f64, value| *sum += (value - own).powi(2).min(cap));
@@ -99,8 +101,11 @@ impl Judge for VersionSpace {
         let before = self.answers.len();
         self.answers.retain(|answer| answer.0 != row);
         if self.answers.len() == MOST_ANSWERS {
-            let mut to_drop = [false, true].map(|verdict| self.answers.iter().filter(|answer| answer.1 == verdict).count() / 2);
-            self.answers.retain(|&(_, verdict)| to_drop[usize::from(verdict)].checked_sub(1).map(|left| to_drop[usize::from(verdict)] = left).is_none());
+            let mut to_drop =
+                [false, true].map(|verdict| self.answers.iter().filter(|answer| answer.1 == verdict).count() / 2);
+            self.answers.retain(|&(_, verdict)| {
+                to_drop[usize::from(verdict)].checked_sub(1).map(|left| to_drop[usize::from(verdict)] = left).is_none()
+            });
         }
         if self.answers.len() < before {
             self.space = Space::new();
@@ -112,8 +117,14 @@ impl Judge for VersionSpace {
         let (Committee { whitening, classifiers }, n) = (self.committee(), self.answers.len());
         let known = whitening.dot(&self.kernel(block));
         let rest = (&known * &known).sum_axis(Axis(0)).mapv(|explained| (1.0 - explained).max(0.0).sqrt());
-        let margins = classifiers.slice(s![.., 1..=n]).dot(&known) + classifiers.slice(s![.., ..1]) + &classifiers.slice(s![.., n + 1..]) * &rest;
-        margins.columns().into_iter().map(|votes| votes.iter().filter(|&&margin| margin > 0.0).count() as f32 / SAMPLES as f32).collect()
+        let margins = classifiers.slice(s![.., 1..=n]).dot(&known)
+            + classifiers.slice(s![.., ..1])
+            + &classifiers.slice(s![.., n + 1..]) * &rest;
+        margins
+            .columns()
+            .into_iter()
+            .map(|votes| votes.iter().filter(|&&margin| margin > 0.0).count() as f32 / SAMPLES as f32)
+            .collect()
     }
 
     fn scan_budget(&self) -> usize {

@@ -67,14 +67,22 @@ impl Explore {
             let session = self.session(&mut client, &corpus).await?;
             return terminal::explore(client, session).await;
         }
-        let server = match (Server::bind(&format!("127.0.0.1:{}", self.port.unwrap_or(50051)), Default::default()).await, self.port) {
+        let server = match (
+            Server::bind(&format!("127.0.0.1:{}", self.port.unwrap_or(50051)), Default::default()).await,
+            self.port,
+        ) {
             (Err(_), None) => Server::bind("127.0.0.1:0", Default::default()).await?,
             (bound, _) => bound?,
         };
-        let (address, mut services): (_, Services) = (server.address, client.local.clone().expect("the client is local"));
+        let (address, mut services): (_, Services) =
+            (server.address, client.local.clone().expect("the client is local"));
         // Callers on the port may not read this user's files.
         services.ingester = Ingester { roots: Roots::Only(Vec::new()), ..services.ingester };
-        let has_start = self.session.is_some() || self.query.is_some() || !self.example.is_empty() || self.strategy.is_some() || self.seed.is_some();
+        let has_start = self.session.is_some()
+            || self.query.is_some()
+            || !self.example.is_empty()
+            || self.strategy.is_some()
+            || self.seed.is_some();
         let prepare = async {
             if !has_start {
                 self.show(&format!("http://{address}/#/corpus/{corpus}"))?;
@@ -82,7 +90,10 @@ impl Explore {
             let job = ingest::watch(&mut client, job).await?;
             ingest::report(&mut client, &job).await?;
             if has_start {
-                self.show(&format!("http://{address}/#/session/{}", self.session(&mut client, &corpus).await?.session_id))?;
+                self.show(&format!(
+                    "http://{address}/#/session/{}",
+                    self.session(&mut client, &corpus).await?.session_id
+                ))?;
             }
             eprintln!("Answers are saved as you give them. Press Ctrl-C to stop.");
             std::future::pending().await
@@ -100,7 +111,13 @@ impl Explore {
 
     async fn session(&self, client: &mut Client, corpus: &str) -> Result<Session> {
         if let Some(session_id) = self.session.clone() {
-            let session = client.explorer.get_session(GetSessionRequest { session_id }).await?.into_inner().session.unwrap_or_default();
+            let session = client
+                .explorer
+                .get_session(GetSessionRequest { session_id })
+                .await?
+                .into_inner()
+                .session
+                .unwrap_or_default();
             ensure!(session.corpus_id == corpus, "that session explores corpus {}, not {corpus}", session.corpus_id);
             return Ok(session);
         }

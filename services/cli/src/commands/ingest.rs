@@ -74,9 +74,20 @@ impl Reading {
             Kind::Table => CorpusKind::Table,
         });
         let [id_column, vector_column, encoding, delimiter, sheet, decimal_mark] =
-            [self.id_column, self.vector_column, self.encoding, self.delimiter, self.sheet, self.decimal_mark].map(Option::unwrap_or_default);
+            [self.id_column, self.vector_column, self.encoding, self.delimiter, self.sheet, self.decimal_mark]
+                .map(Option::unwrap_or_default);
         let (kind, text_columns, replace) = (kind.into(), self.text_column, self.replace);
-        SourceOptions { kind, id_column, text_columns, vector_column, encoding, delimiter, sheet, decimal_mark, replace }
+        SourceOptions {
+            kind,
+            id_column,
+            text_columns,
+            vector_column,
+            encoding,
+            delimiter,
+            sheet,
+            decimal_mark,
+            replace,
+        }
     }
 }
 
@@ -121,7 +132,10 @@ pub fn corpus_for(path: &str) -> String {
 /// Checks the source and starts its job. Returns the job and how the source is read.
 pub async fn start(client: &mut Client, path: &str, corpus: &str, reading: Reading) -> Result<(Job, String)> {
     if reading.model.is_some() {
-        let local = client.local.as_ref().context("a server's operator chooses its models, so --model cannot go with --server")?;
+        let local = client
+            .local
+            .as_ref()
+            .context("a server's operator chooses its models, so --model cannot go with --server")?;
         if let Ok(existing) = local.store.corpus(corpus).await {
             let (has, wanted) = (existing.profile.model, local.ingester.models.for_kind(existing.profile.kind));
             ensure!(has == wanted, "corpus {corpus:?} is embedded with {has}, not {wanted}; use another corpus");
@@ -135,7 +149,9 @@ pub async fn start(client: &mut Client, path: &str, corpus: &str, reading: Readi
 
 /// Waits for a job, and with no server does its work.
 pub async fn finish(client: &mut Client, job: Job) -> Result<Job> {
-    let Some((store, worker)) = client.local.clone().and_then(|local| Some((local.store, local.worker?))) else { return watch(client, job).await };
+    let Some((store, worker)) = client.local.clone().and_then(|local| Some((local.store, local.worker?))) else {
+        return watch(client, job).await;
+    };
     let (corpus, stop) = (store.corpus(&job.corpus_id).await?.number, CancellationToken::new());
     let working = tokio::spawn({
         let stop = stop.clone();
@@ -153,7 +169,8 @@ pub async fn finish(client: &mut Client, job: Job) -> Result<Job> {
 
 /// Shows a job's progress until it is over.
 pub async fn watch(client: &mut Client, mut job: Job) -> Result<Job> {
-    let bar = ProgressBar::new(job.total).with_style(ProgressStyle::with_template("{msg:9} {bar:30} {human_pos}/{human_len}, {eta} left")?);
+    let bar = ProgressBar::new(job.total)
+        .with_style(ProgressStyle::with_template("{msg:9} {bar:30} {human_pos}/{human_len}, {eta} left")?);
     let mut updates = client.corpora.watch_job(WatchJobRequest { job_id: job.job_id.clone() }).await?.into_inner();
     while let Some(update) = updates.message().await? {
         job = update.job.unwrap_or_default();
@@ -169,7 +186,11 @@ pub async fn watch(client: &mut Client, mut job: Job) -> Result<Job> {
 pub async fn report(client: &mut Client, job: &Job) -> Result<()> {
     let request = ListFailuresRequest { job_id: job.job_id.clone(), page_size: FAILURES_SHOWN, ..Default::default() };
     for Failure { item_id, reason } in client.corpora.list_failures(request).await?.into_inner().failures {
-        eprintln!("  failed{}: {}", if item_id.is_empty() { String::new() } else { format!(" {item_id:?}") }, printable(&reason));
+        eprintln!(
+            "  failed{}: {}",
+            if item_id.is_empty() { String::new() } else { format!(" {item_id:?}") },
+            printable(&reason)
+        );
     }
     if job.failed > FAILURES_SHOWN.into() {
         eprintln!("  `exnav jobs failures {}` lists all {}.", job.job_id, job.failed);
@@ -177,13 +198,25 @@ pub async fn report(client: &mut Client, job: &Job) -> Result<()> {
     if job.state() != JobState::Done {
         bail!("the job is {}: {}", word(job.state()), if job.error.is_empty() { "on request" } else { &job.error });
     }
-    let size = client.corpora.get_corpus(GetCorpusRequest { corpus_id: job.corpus_id.clone() }).await?.into_inner().corpus.unwrap_or_default().size;
-    let counts = [(job.ingested, "ingested"), (job.unchanged, "unchanged"), (job.deleted, "deleted"), (job.failed, "failed")];
-    let counts: Vec<_> = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}")).collect();
+    let size = client
+        .corpora
+        .get_corpus(GetCorpusRequest { corpus_id: job.corpus_id.clone() })
+        .await?
+        .into_inner()
+        .corpus
+        .unwrap_or_default()
+        .size;
+    let counts =
+        [(job.ingested, "ingested"), (job.unchanged, "unchanged"), (job.deleted, "deleted"), (job.failed, "failed")];
+    let counts: Vec<_> =
+        counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}")).collect();
     ensure!(job.failed == 0 || job.ingested + job.unchanged > 0, "no item could be read");
     eprintln!("Corpus {} is ready: {size} in all{}.", job.corpus_id, counts.concat());
     if job.shortened > 0 {
-        eprintln!("{} of the texts run past the 16 windows that the encoder reads. All their words still count as keywords.", job.shortened);
+        eprintln!(
+            "{} of the texts run past the 16 windows that the encoder reads. All their words still count as keywords.",
+            job.shortened
+        );
     }
     if !job.source.is_empty() && size > job.total {
         eprintln!("The corpus also holds items that are not in this source; --replace would delete those.");

@@ -36,7 +36,9 @@ impl Context {
     /// Prints a message as JSON, or else a field a line.
     fn show(&self, message: &impl prost::Name) -> Result<()> {
         let json = output::json(message)?;
-        let field = |(name, value): (&String, &serde_json::Value)| vec![name.clone(), value.as_str().map_or_else(|| value.to_string(), String::from)];
+        let field = |(name, value): (&String, &serde_json::Value)| {
+            vec![name.clone(), value.as_str().map_or_else(|| value.to_string(), String::from)]
+        };
         if self.json { line(json) } else { output::table(json.as_object().into_iter().flatten().map(field).collect()) }
     }
 
@@ -77,25 +79,40 @@ impl Corpora {
         match self {
             Self::List => {
                 let corpora = all_pages(async |page_token| {
-                    let page = client.list_corpora(ListCorporaRequest { page_size: PAGE, page_token }).await?.into_inner();
+                    let page =
+                        client.list_corpora(ListCorporaRequest { page_size: PAGE, page_token }).await?.into_inner();
                     Ok((page.corpora, page.next_page_token))
                 });
-                let cells = |corpus: &Corpus| [corpus.corpus_id.clone(), word(corpus.kind()), corpus.size.to_string(), corpus.model.clone()];
+                let cells = |corpus: &Corpus| {
+                    [corpus.corpus_id.clone(), word(corpus.kind()), corpus.size.to_string(), corpus.model.clone()]
+                };
                 output::list(context.json, &corpora.await?, ["CORPUS", "KIND", "ITEMS", "MODEL"], cells)
             }
-            Self::Show { corpus } => {
-                context.show(&client.get_corpus(GetCorpusRequest { corpus_id: corpus.clone() }).await?.into_inner().corpus.unwrap_or_default())
-            }
+            Self::Show { corpus } => context.show(
+                &client
+                    .get_corpus(GetCorpusRequest { corpus_id: corpus.clone() })
+                    .await?
+                    .into_inner()
+                    .corpus
+                    .unwrap_or_default(),
+            ),
             Self::Delete { corpus } => {
                 let response = client.delete_corpus(DeleteCorpusRequest { corpus_id: corpus.clone() }).await?;
                 context.say(response.get_ref(), &format!("Deleted corpus {corpus}."))
             }
             Self::Item { corpus, id } => {
-                let item = client.get_item(GetItemRequest { corpus_id: corpus.clone(), item_id: id.clone() }).await?.into_inner().item.unwrap_or_default();
+                let item = client
+                    .get_item(GetItemRequest { corpus_id: corpus.clone(), item_id: id.clone() })
+                    .await?
+                    .into_inner()
+                    .item
+                    .unwrap_or_default();
                 context.say(&item, &output::gist(&item))
             }
             Self::DeleteItems { corpus, ids } => {
-                let response = client.delete_items(DeleteItemsRequest { corpus_id: corpus.clone(), item_ids: ids.clone() }).await?;
+                let response = client
+                    .delete_items(DeleteItemsRequest { corpus_id: corpus.clone(), item_ids: ids.clone() })
+                    .await?;
                 context.conclude(response.into_inner().job.unwrap_or_default()).await
             }
         }
@@ -132,31 +149,50 @@ impl Sessions {
         match self {
             Self::List { corpus } => {
                 let sessions = all_pages(async |page_token| {
-                    let request = ListSessionsRequest { corpus_id: corpus.clone().unwrap_or_default(), page_size: PAGE, page_token };
+                    let request = ListSessionsRequest {
+                        corpus_id: corpus.clone().unwrap_or_default(),
+                        page_size: PAGE,
+                        page_token,
+                    };
                     let page = client.list_sessions(request).await?.into_inner();
                     Ok((page.sessions, page.next_page_token))
                 });
                 let cells = |s: &Session| [&s.session_id, &s.corpus_id, &s.name, &s.query_text].map(String::clone);
                 output::list(context.json, &sessions.await?, ["SESSION", "CORPUS", "NAME", "QUERY"], cells)
             }
-            Self::Show { session } => {
-                context.show(&client.get_session(GetSessionRequest { session_id: session.clone() }).await?.into_inner().session.unwrap_or_default())
-            }
+            Self::Show { session } => context.show(
+                &client
+                    .get_session(GetSessionRequest { session_id: session.clone() })
+                    .await?
+                    .into_inner()
+                    .session
+                    .unwrap_or_default(),
+            ),
             Self::Progress { session } => {
-                let progress = client.get_progress(GetProgressRequest { session_id: session.clone() }).await?.into_inner();
+                let progress =
+                    client.get_progress(GetProgressRequest { session_id: session.clone() }).await?.into_inner();
                 context.say(&progress, &terminal::describe_progress(&progress))
             }
             Self::Results { session } => {
-                let page = client.list_results(ListResultsRequest { session_id: session.clone(), ..Default::default() }).await?.into_inner();
+                let page = client
+                    .list_results(ListResultsRequest { session_id: session.clone(), ..Default::default() })
+                    .await?
+                    .into_inner();
                 eprintln!("Showing {} of {} results.", page.results.len(), page.total_size);
                 terminal::results(context.json, &page.results)
             }
             Self::Audit { session } => {
-                let audit = client.get_audit(GetAuditRequest { session_id: session.clone() }).await?.into_inner().audit.unwrap_or_default();
+                let audit = client
+                    .get_audit(GetAuditRequest { session_id: session.clone() })
+                    .await?
+                    .into_inner()
+                    .audit
+                    .unwrap_or_default();
                 context.say(&audit, &terminal::describe_audit(&audit))
             }
             Self::Sql { session } => {
-                let described = client.describe_results(DescribeResultsRequest { session_id: session.clone() }).await?.into_inner();
+                let described =
+                    client.describe_results(DescribeResultsRequest { session_id: session.clone() }).await?.into_inner();
                 eprintln!("Its agreement with the results is {:.3}.", described.agreement);
                 context.say(&described, &described.where_clause)
             }
@@ -190,27 +226,50 @@ pub enum Jobs {
 impl Jobs {
     pub async fn run(&self, mut context: Context) -> Result<()> {
         let mut client = context.client.corpora.clone();
-        let mut get = async |id: &String| anyhow::Ok(client.get_job(GetJobRequest { job_id: id.clone() }).await?.into_inner().job.unwrap_or_default());
+        let mut get = async |id: &String| {
+            anyhow::Ok(client.get_job(GetJobRequest { job_id: id.clone() }).await?.into_inner().job.unwrap_or_default())
+        };
         match self {
             Self::Show { job } => context.show(&get(job).await?),
             Self::Watch { job } => context.conclude(get(job).await?).await,
-            Self::Cancel { job } => {
-                context.show(&client.cancel_job(CancelJobRequest { job_id: job.clone() }).await?.into_inner().job.unwrap_or_default())
-            }
+            Self::Cancel { job } => context.show(
+                &client
+                    .cancel_job(CancelJobRequest { job_id: job.clone() })
+                    .await?
+                    .into_inner()
+                    .job
+                    .unwrap_or_default(),
+            ),
             Self::List { corpus } => {
                 let jobs = all_pages(async |page_token| {
-                    let page = client.list_jobs(ListJobsRequest { corpus_id: corpus.clone(), page_size: PAGE, page_token }).await?.into_inner();
+                    let page = client
+                        .list_jobs(ListJobsRequest { corpus_id: corpus.clone(), page_size: PAGE, page_token })
+                        .await?
+                        .into_inner();
                     Ok((page.jobs, page.next_page_token))
                 });
-                let cells = |job: &Job| [job.job_id.clone(), word(job.state()), job.ingested.to_string(), job.failed.to_string(), job.source.clone()];
+                let cells = |job: &Job| {
+                    [
+                        job.job_id.clone(),
+                        word(job.state()),
+                        job.ingested.to_string(),
+                        job.failed.to_string(),
+                        job.source.clone(),
+                    ]
+                };
                 output::list(context.json, &jobs.await?, ["JOB", "STATE", "INGESTED", "FAILED", "SOURCE"], cells)
             }
             Self::Failures { job } => {
                 let failures = all_pages(async |page_token| {
-                    let page = client.list_failures(ListFailuresRequest { job_id: job.clone(), page_size: PAGE, page_token }).await?.into_inner();
+                    let page = client
+                        .list_failures(ListFailuresRequest { job_id: job.clone(), page_size: PAGE, page_token })
+                        .await?
+                        .into_inner();
                     Ok((page.failures, page.next_page_token))
                 });
-                output::list(context.json, &failures.await?, ["ID", "REASON"], |failure| [failure.item_id.clone(), failure.reason.clone()])
+                output::list(context.json, &failures.await?, ["ID", "REASON"], |failure| {
+                    [failure.item_id.clone(), failure.reason.clone()]
+                })
             }
         }
     }

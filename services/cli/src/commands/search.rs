@@ -24,7 +24,11 @@ struct By {
 impl By {
     fn query(self) -> Result<Option<Query>> {
         let image = self.image.as_deref().map(read).transpose()?.map(content::Content::Image);
-        let content = self.text.map(content::Content::Text).or(image).map(|content| query::Query::Content(Content { content: Some(content) }));
+        let content = self
+            .text
+            .map(content::Content::Text)
+            .or(image)
+            .map(|content| query::Query::Content(Content { content: Some(content) }));
         Ok(self.item.map(query::Query::ItemId).or(content).map(|query| Query { query: Some(query) }))
     }
 }
@@ -51,15 +55,27 @@ pub struct Search {
 
 impl Search {
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let pair = |text: &String| text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("--filter takes COLUMN=VALUE");
-        let filter = Some(Filter { metadata: self.filter.iter().map(pair).collect::<Result<_>>()?, ..Default::default() });
-        let request = SearchSimilarRequest { corpus_id: self.corpus, query: self.by.query()?, limit: self.limit, filter };
-        let matches = Client::new(&setup, &self.connection).await?.explorer.search_similar(request).await?.into_inner().matches;
+        let pair = |text: &String| {
+            text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("--filter takes COLUMN=VALUE")
+        };
+        let filter =
+            Some(Filter { metadata: self.filter.iter().map(pair).collect::<Result<_>>()?, ..Default::default() });
+        let request =
+            SearchSimilarRequest { corpus_id: self.corpus, query: self.by.query()?, limit: self.limit, filter };
+        let matches =
+            Client::new(&setup, &self.connection).await?.explorer.search_similar(request).await?.into_inner().matches;
         let item = |found: &Match| found.item.clone().unwrap_or_default();
         if self.json {
-            return output::line(json!(matches.iter().map(|found| json!({ "item_id": item(found).item_id, "score": found.score })).collect::<Vec<_>>()));
+            return output::line(json!(
+                matches
+                    .iter()
+                    .map(|found| json!({ "item_id": item(found).item_id, "score": found.score }))
+                    .collect::<Vec<_>>()
+            ));
         }
-        output::list(false, &matches, ["ID", "SCORE", "ITEM"], |found| [item(found).item_id, format!("{:.3}", found.score), output::gist(&item(found))])
+        output::list(false, &matches, ["ID", "SCORE", "ITEM"], |found| {
+            [item(found).item_id, format!("{:.3}", found.score), output::gist(&item(found))]
+        })
     }
 }
 
@@ -92,10 +108,18 @@ impl Tokens {
             Method::Kmeans => TokenMethod::RandomKmeans,
             Method::Projections => TokenMethod::RandomProjections,
         };
-        let request = ExportTokensRequest { corpus_id: self.corpus, method: method.into(), count: self.count, query: self.by.query()? };
-        let mut batches = Client::new(&setup, &self.connection).await?.explorer.export_tokens(request).await?.into_inner();
+        let request = ExportTokensRequest {
+            corpus_id: self.corpus,
+            method: method.into(),
+            count: self.count,
+            query: self.by.query()?,
+        };
+        let mut batches =
+            Client::new(&setup, &self.connection).await?.explorer.export_tokens(request).await?.into_inner();
         while let Some(ExportTokensResponse { items, vocabulary }) = batches.message().await? {
-            items.iter().try_for_each(|item| output::line(json!({ "item_id": item.item_id, "tokens": item.tokens, "vocabulary": vocabulary })))?;
+            items.iter().try_for_each(|item| {
+                output::line(json!({ "item_id": item.item_id, "tokens": item.tokens, "vocabulary": vocabulary }))
+            })?;
         }
         Ok(())
     }

@@ -41,7 +41,13 @@ pub struct Work {
 }
 
 impl Service {
-    async fn run(self, setup: &Setup, listen: &str, remote_worker: Option<crate::client::Channel>, explores: bool) -> Result<()> {
+    async fn run(
+        self,
+        setup: &Setup,
+        listen: &str,
+        remote_worker: Option<crate::client::Channel>,
+        explores: bool,
+    ) -> Result<()> {
         for root in self.ingest_root.iter().filter(|root| !root.starts_with("s3://")) {
             anyhow::ensure!(std::path::Path::new(root).is_dir(), "--ingest-root {root} is not a folder");
         }
@@ -57,7 +63,8 @@ impl Service {
 
 impl Serve {
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let remote_worker = self.worker_url.map(|url| self.service.listening.credentials(self.tls_ca).channel(&url)).transpose()?;
+        let remote_worker =
+            self.worker_url.map(|url| self.service.listening.credentials(self.tls_ca).channel(&url)).transpose()?;
         self.service.run(&setup, &self.listen, remote_worker, true).await
     }
 }

@@ -44,11 +44,15 @@ pub fn describe_progress(progress: &GetProgressResponse) -> String {
     let test = progress.stopping_p_value.map(|p| format!(", stopping test p = {p:.2}")).unwrap_or_default();
     let GetProgressResponse { relevant, irrelevant, results, change, unexplored, .. } = progress;
     let (change, unexplored) = (100.0 * change, 100.0 * unexplored);
-    format!("{relevant} yes, {irrelevant} no; {results} results, {change:.0}% changing, {unexplored:.0}% unexplored{test}: {advice}")
+    format!(
+        "{relevant} yes, {irrelevant} no; {results} results, {change:.0}% changing, {unexplored:.0}% unexplored{test}: {advice}"
+    )
 }
 
 pub fn describe_audit(audit: &Audit) -> String {
-    let range = |range: Option<Interval>| range.map(|r| format!("{:.0}% to {:.0}%", (100.0 * r.low).floor(), (100.0 * r.high).ceil())).unwrap_or_default();
+    let range = |range: Option<Interval>| {
+        range.map(|r| format!("{:.0}% to {:.0}%", (100.0 * r.low).floor(), (100.0 * r.high).ceil())).unwrap_or_default()
+    };
     let Audit { results, answered, questions, precision, recall } = *audit;
     format!(
         "Audit of {results} results, {answered} of {questions} answered: precision {}; recall {} (model-assisted); both at 95%",
@@ -61,9 +65,15 @@ pub async fn explore(mut client: Client, session: Session) -> Result<()> {
     let (explorer, id) = (&mut client.explorer, || session.session_id.clone());
     let mut auditing = false;
     loop {
-        let next = explorer.next_examples(NextExamplesRequest { session_id: id(), ..Default::default() }).await?.into_inner().examples.pop();
+        let next = explorer
+            .next_examples(NextExamplesRequest { session_id: id(), ..Default::default() })
+            .await?
+            .into_inner()
+            .examples
+            .pop();
         if auditing && next.as_ref().is_none_or(|example| example.reason() != Reason::Audit) {
-            let audit = explorer.get_audit(GetAuditRequest { session_id: id() }).await?.into_inner().audit.unwrap_or_default();
+            let audit =
+                explorer.get_audit(GetAuditRequest { session_id: id() }).await?.into_inner().audit.unwrap_or_default();
             line(format!("\n{}", style(describe_audit(&audit)).bold()))?;
         }
         let Some(example) = next else { break line("\nThere is nothing left to ask.")? };
@@ -73,14 +83,18 @@ pub async fn explore(mut client: Client, session: Session) -> Result<()> {
         line(format!("\n{}", style(describe_progress(&progress)).dim()))?;
         line(format!("{} ({})", style(printable(&item.item_id)).cyan(), reason(&example)))?;
         line(format!("{}\nRelevant?  {KEYS}", style(printable(&gist(&item))).bold()))?;
-        let key = tokio::task::block_in_place(|| std::iter::repeat_with(key).find(|key| key.as_ref().map_or(true, |key| "ynsuaq".contains(*key))));
+        let key = tokio::task::block_in_place(|| {
+            std::iter::repeat_with(key).find(|key| key.as_ref().map_or(true, |key| "ynsuaq".contains(*key)))
+        });
         let verdict = match key.transpose()? {
             Some('y') => Verdict::Relevant,
             Some('n') => Verdict::Irrelevant,
             Some('s') => Verdict::Skip,
             Some('u') => {
                 match explorer.undo_label(UndoLabelRequest { session_id: id(), ..Default::default() }).await {
-                    Err(status) if status.code() == tonic::Code::FailedPrecondition => line("There is nothing to undo.")?,
+                    Err(status) if status.code() == tonic::Code::FailedPrecondition => {
+                        line("There is nothing to undo.")?
+                    }
                     outcome => drop(outcome?),
                 }
                 continue;
@@ -94,8 +108,15 @@ pub async fn explore(mut client: Client, session: Session) -> Result<()> {
         let labels = vec![Label { item_id: item.item_id, verdict: verdict.into(), ..Default::default() }];
         explorer.submit_labels(SubmitLabelsRequest { session_id: id(), labels, ..Default::default() }).await?;
     }
-    let page = explorer.list_results(ListResultsRequest { session_id: id(), page_size: RESULTS_SHOWN, ..Default::default() }).await?.into_inner();
-    line(format!("\nResults: {}{}", page.total_size, if page.next_page_token.is_empty() { "" } else { ", of which the likeliest are" }))?;
+    let page = explorer
+        .list_results(ListResultsRequest { session_id: id(), page_size: RESULTS_SHOWN, ..Default::default() })
+        .await?
+        .into_inner();
+    line(format!(
+        "\nResults: {}{}",
+        page.total_size,
+        if page.next_page_token.is_empty() { "" } else { ", of which the likeliest are" }
+    ))?;
     if !page.results.is_empty() {
         results(false, &page.results)?;
     }

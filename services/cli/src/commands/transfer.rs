@@ -44,7 +44,8 @@ impl Export {
     pub async fn run(self, setup: Setup) -> Result<()> {
         let extension = self.output.as_deref().and_then(Path::extension).map(|extension| extension.to_string_lossy());
         let format = match (self.format.or(self.json.then_some(Format::Jsonl)), extension) {
-            (None, Some(extension)) => Format::from_str(&extension, true).map_err(|_| anyhow!("name the file .csv, .jsonl or .parquet, or pass --format"))?,
+            (None, Some(extension)) => Format::from_str(&extension, true)
+                .map_err(|_| anyhow!("name the file .csv, .jsonl or .parquet, or pass --format"))?,
             (format, _) => format.unwrap_or(Format::Csv),
         };
         let format = match format {
@@ -62,7 +63,9 @@ impl Export {
         };
         let Some(path) = self.output else { return copy(&mut std::io::stdout()).await };
         // An export that breaks off leaves any earlier file as it was.
-        let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(&path)?.parent().context("the output must be a file")?)?;
+        let mut file = tempfile::NamedTempFile::new_in(
+            std::path::absolute(&path)?.parent().context("the output must be a file")?,
+        )?;
         copy(&mut file).await?;
         Ok(file.persist(&path).map(drop)?)
     }
@@ -87,7 +90,8 @@ pub struct Import {
 
 /// The rows of any file that ExNav reads, each with its cell in `column` as its text. A row that cannot be read is an error.
 pub fn rows_with(path: &str, column: &str) -> Result<Vec<(String, RawItem)>> {
-    let options = sources::Options { id_column: Some("id".into()), text_columns: vec![column.into()], ..Default::default() };
+    let options =
+        sources::Options { id_column: Some("id".into()), text_columns: vec![column.into()], ..Default::default() };
     let mut rows = Vec::new();
     let mut collect = |entry: sources::Entry| {
         match entry {
@@ -97,7 +101,8 @@ pub fn rows_with(path: &str, column: &str) -> Result<Vec<(String, RawItem)>> {
         }
         Ok(())
     };
-    tokio::task::block_in_place(|| sources::open(path, &options)?.read(&mut collect)).map_err(|problem| anyhow!("{path}: {problem}"))?;
+    tokio::task::block_in_place(|| sources::open(path, &options)?.read(&mut collect))
+        .map_err(|problem| anyhow!("{path}: {problem}"))?;
     Ok(rows)
 }
 
@@ -105,19 +110,36 @@ impl Import {
     fn label(&self, verdict: &str, item: &RawItem) -> Result<Label> {
         let is_csv = self.file.to_lowercase().ends_with(".csv");
         let plain = |cell: &str| String::from(if is_csv { exnav_explorer::unescape_cell(cell) } else { cell });
-        let cell = |name: &str| item.metadata.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, cell)| plain(cell)).unwrap_or_default();
+        let cell = |name: &str| {
+            item.metadata
+                .iter()
+                .find(|(own, _)| own.eq_ignore_ascii_case(name))
+                .map(|(_, cell)| plain(cell))
+                .unwrap_or_default()
+        };
         let verdict = match verdict.to_lowercase().trim_start_matches("verdict_") {
             "relevant" | "yes" | "y" | "1" | "true" => Verdict::Relevant,
             "irrelevant" | "no" | "n" | "0" | "false" => Verdict::Irrelevant,
             "skip" => Verdict::Skip,
-            _ => bail!("{}: item {:?} has the verdict {verdict:?}, which is none of relevant, irrelevant and skip", self.file, item.id),
+            _ => bail!(
+                "{}: item {:?} has the verdict {verdict:?}, which is none of relevant, irrelevant and skip",
+                self.file,
+                item.id
+            ),
         };
-        let failed_groups = cell("failed_groups").split(';').filter(|name| !name.is_empty() && self.session.is_some()).map(String::from).collect();
+        let failed_groups = cell("failed_groups")
+            .split(';')
+            .filter(|name| !name.is_empty() && self.session.is_some())
+            .map(String::from)
+            .collect();
         Ok(Label { item_id: plain(&item.id), verdict: verdict.into(), author: cell("author"), failed_groups })
     }
 
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let labels = rows_with(&self.file, "verdict")?.iter().map(|(verdict, item)| self.label(verdict, item)).collect::<Result<Vec<_>>>()?;
+        let labels = rows_with(&self.file, "verdict")?
+            .iter()
+            .map(|(verdict, item)| self.label(verdict, item))
+            .collect::<Result<Vec<_>>>()?;
         let mut explorer = Client::new(&setup, &self.connection).await?.explorer;
         let session_id = match self.corpus.clone() {
             None => self.session.unwrap_or_default(),
@@ -127,7 +149,13 @@ impl Import {
             }
         };
         for labels in labels.chunks(LABELS_A_CALL) {
-            let outcome = explorer.submit_labels(SubmitLabelsRequest { session_id: session_id.clone(), labels: labels.into(), ..Default::default() }).await;
+            let outcome = explorer
+                .submit_labels(SubmitLabelsRequest {
+                    session_id: session_id.clone(),
+                    labels: labels.into(),
+                    ..Default::default()
+                })
+                .await;
             if outcome.is_err() && self.corpus.is_some() {
                 explorer.delete_session(DeleteSessionRequest { session_id: session_id.clone() }).await?;
             }

@@ -29,22 +29,34 @@ pub async fn json_to_grpc(request: Request, next: Next) -> Response {
     let (mut frames, output) = (Frames::new(body), method.output());
     let mut response = match Status::from_header_map(&parts.headers).filter(|status| status.code() != Code::Ok) {
         Some(status) => failure(&status),
-        None if method.is_server_streaming() => ([(CONTENT_TYPE, "application/x-ndjson")], lines(frames, output)).into_response(),
+        None if method.is_server_streaming() => {
+            ([(CONTENT_TYPE, "application/x-ndjson")], lines(frames, output)).into_response()
+        }
         None => match next_json(&mut frames, &output).await {
             Ok(json) => ([(CONTENT_TYPE, "application/json")], json.unwrap_or_default()).into_response(),
             Err(status) => failure(&status),
         },
     };
-    response.headers_mut().extend(parts.headers.get("x-request-id").map(|id| (http::HeaderName::from_static("x-request-id"), id.clone())));
+    response.headers_mut().extend(
+        parts.headers.get("x-request-id").map(|id| (http::HeaderName::from_static("x-request-id"), id.clone())),
+    );
     response
 }
 
 /// A streaming call takes any number of JSON objects, one after another. An empty body is an empty message.
 async fn requests(body: Body, input: MessageDescriptor, is_stream: bool) -> Result<Vec<u8>, Status> {
-    let json = axum::body::to_bytes(body, JSON_BYTES).await.map_err(|_| Status::out_of_range("the body is over 96 MiB, or was cut short"))?;
+    let json = axum::body::to_bytes(body, JSON_BYTES)
+        .await
+        .map_err(|_| Status::out_of_range("the body is over 96 MiB, or was cut short"))?;
     let invalid = |error| Status::invalid_argument(format!("the body is not a valid {}: {error}", input.name()));
-    let encode = |value: Result<serde_json::Value, _>| DynamicMessage::deserialize(input.clone(), value?).map(|m| frames::frame(&m.encode_to_vec()));
-    let messages: Vec<_> = serde_json::Deserializer::from_slice(&json).into_iter().map(encode).collect::<Result<_, _>>().map_err(invalid)?;
+    let encode = |value: Result<serde_json::Value, _>| {
+        DynamicMessage::deserialize(input.clone(), value?).map(|m| frames::frame(&m.encode_to_vec()))
+    };
+    let messages: Vec<_> = serde_json::Deserializer::from_slice(&json)
+        .into_iter()
+        .map(encode)
+        .collect::<Result<_, _>>()
+        .map_err(invalid)?;
     match messages.len() {
         0 => Ok(frames::frame(&[])),
         2.. if !is_stream => Err(Status::invalid_argument("the body must be one JSON object")),
@@ -55,7 +67,8 @@ async fn requests(body: Body, input: MessageDescriptor, is_stream: bool) -> Resu
 async fn next_json(frames: &mut Frames, output: &MessageDescriptor) -> Result<Option<Vec<u8>>, Status> {
     let Some(bytes) = frames.next().await? else { return Ok(None) };
     let message = DynamicMessage::decode(output.clone(), bytes).map_err(|error| Status::internal(error.to_string()))?;
-    let (mut json, options) = (serde_json::Serializer::new(Vec::new()), SerializeOptions::new().skip_default_fields(false));
+    let (mut json, options) =
+        (serde_json::Serializer::new(Vec::new()), SerializeOptions::new().skip_default_fields(false));
     message.serialize_with_options(&mut json, &options).map_err(|error| Status::internal(error.to_string()))?;
     Ok(Some([&json.into_inner()[..], b"\n"].concat()))
 }

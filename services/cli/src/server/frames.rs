@@ -36,15 +36,21 @@ impl Frames {
         loop {
             if let Some([_, length @ ..]) = self.buffer.first_chunk::<HEADER>() {
                 match u32::from_be_bytes(*length) as usize {
-                    length if length > limit => return Err(Status::out_of_range(format!("a message is over {limit} bytes"))),
-                    length if self.buffer.len() >= HEADER + length => return Ok(Some(&self.buffer[HEADER..][..length])),
+                    length if length > limit => {
+                        return Err(Status::out_of_range(format!("a message is over {limit} bytes")));
+                    }
+                    length if self.buffer.len() >= HEADER + length => {
+                        return Ok(Some(&self.buffer[HEADER..][..length]));
+                    }
                     _ => {}
                 }
             }
             let Some(frame) = self.body.frame().await else { return Ok(None) };
             let frame = frame.map_err(|error| Status::from_error(error.into()))?;
             self.buffer.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-            if let Some(status) = frame.trailers_ref().and_then(Status::from_header_map).filter(|status| status.code() != Code::Ok) {
+            if let Some(status) =
+                frame.trailers_ref().and_then(Status::from_header_map).filter(|status| status.code() != Code::Ok)
+            {
                 return Err(status);
             }
         }

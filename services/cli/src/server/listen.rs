@@ -51,7 +51,12 @@ pub struct Listening {
 
 impl Listening {
     pub fn credentials(&self, tls_ca: Option<PathBuf>) -> Credentials {
-        Credentials { token: self.token.clone(), tls_ca, tls_cert: self.tls_cert.clone(), tls_key: self.tls_key.clone() }
+        Credentials {
+            token: self.token.clone(),
+            tls_ca,
+            tls_cert: self.tls_cert.clone(),
+            tls_key: self.tls_key.clone(),
+        }
     }
 }
 
@@ -70,9 +75,13 @@ async fn bind(address: &str) -> Result<TcpListener> {
 impl Server {
     pub async fn bind(address: &str, options: Listening) -> Result<Self> {
         let tokens = auth::tokens(options.token.as_deref(), options.tokens_file.as_deref())?;
-        let mut resolved = tokio::net::lookup_host(address).await.with_context(|| format!("{address:?} is not a host and a port"))?;
+        let mut resolved =
+            tokio::net::lookup_host(address).await.with_context(|| format!("{address:?} is not a host and a port"))?;
         ensure!(
-            !tokens.is_empty() || options.tls_client_ca.is_some() || options.allow_unauthenticated || resolved.all(|one| one.ip().is_loopback()),
+            !tokens.is_empty()
+                || options.tls_client_ca.is_some()
+                || options.allow_unauthenticated
+                || resolved.all(|one| one.ip().is_loopback()),
             "listening on {address} would let in anyone who can reach it. Set a token, as in EXNAV_TOKEN=$(openssl rand -hex 32), \
              or --tls-client-ca for mutual TLS; behind a mesh that authenticates, pass --allow-unauthenticated"
         );
@@ -100,14 +109,26 @@ impl Server {
         let routes = if explores { page::routes().fallback_service(rpcs) } else { rpcs };
         let routes = routes.layer(from_fn_with_state(address.ip().is_loopback(), page::same_origin));
 
-        let mut server = tonic::transport::Server::builder().accept_http1(true).http2_keepalive_interval(Some(Duration::from_secs(60)));
+        let mut server = tonic::transport::Server::builder()
+            .accept_http1(true)
+            .http2_keepalive_interval(Some(Duration::from_secs(60)));
         if let Some(identity) = options.credentials(None).identity()? {
             let authority = options.tls_client_ca.as_deref().map(read).transpose()?.map(Certificate::from_pem);
-            server = server.tls_config(authority.into_iter().fold(ServerTlsConfig::new().identity(identity), ServerTlsConfig::client_ca_root))?;
+            server = server.tls_config(
+                authority.into_iter().fold(ServerTlsConfig::new().identity(identity), ServerTlsConfig::client_ca_root),
+            )?;
         }
         tracing::info!(%address, "listening");
-        let serving = server.serve_with_incoming_shutdown(routes, TcpIncoming::from(listener).with_nodelay(Some(true)), stop.cancelled());
-        let working = services.worker.clone().zip(Some(stop.clone())).map(|(worker, stop)| tokio::spawn(async move { worker.run(None, stop).await }));
+        let serving = server.serve_with_incoming_shutdown(
+            routes,
+            TcpIncoming::from(listener).with_nodelay(Some(true)),
+            stop.cancelled(),
+        );
+        let working = services
+            .worker
+            .clone()
+            .zip(Some(stop.clone()))
+            .map(|(worker, stop)| tokio::spawn(async move { worker.run(None, stop).await }));
         let drain = async {
             signal.await;
             tracing::info!("draining");

@@ -82,17 +82,25 @@ impl Services {
 
     pub fn routes(&self, explores: bool) -> Result<axum::Router> {
         let reflection = || {
-            let contract = tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(exnav_proto::DESCRIPTORS);
+            let contract = tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(exnav_proto::DESCRIPTORS);
             contract.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
         let health = tonic_health::server::HealthService::from_health_reporter(self.health.clone());
         let mut routes = Routes::new(tonic_health::pb::health_server::HealthServer::new(health))
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?)
-            .add_service(CorpusServiceServer::new(Corpora(self.ingester.clone())).max_decoding_message_size(MESSAGE_BYTES))
-            .add_service(EmbeddingServiceServer::from_arc(Arc::new(Shared(self.embedder.clone()))).max_decoding_message_size(MESSAGE_BYTES));
+            .add_service(
+                CorpusServiceServer::new(Corpora(self.ingester.clone())).max_decoding_message_size(MESSAGE_BYTES),
+            )
+            .add_service(
+                EmbeddingServiceServer::from_arc(Arc::new(Shared(self.embedder.clone())))
+                    .max_decoding_message_size(MESSAGE_BYTES),
+            );
         if explores {
-            routes = routes.add_service(ExplorationServiceServer::new(self.explorer.clone()).max_decoding_message_size(MESSAGE_BYTES));
+            routes = routes.add_service(
+                ExplorationServiceServer::new(self.explorer.clone()).max_decoding_message_size(MESSAGE_BYTES),
+            );
         }
         Ok(routes.prepare().into_axum_router())
     }
@@ -103,7 +111,10 @@ struct Shared(Arc<dyn EmbeddingService>);
 
 #[tonic::async_trait]
 impl EmbeddingService for Shared {
-    async fn embed(&self, request: tonic::Request<exnav_proto::EmbedRequest>) -> tonic::Result<tonic::Response<exnav_proto::EmbedResponse>> {
+    async fn embed(
+        &self,
+        request: tonic::Request<exnav_proto::EmbedRequest>,
+    ) -> tonic::Result<tonic::Response<exnav_proto::EmbedResponse>> {
         self.0.embed(request).await
     }
 }

@@ -25,7 +25,9 @@ pub const BLOB_GRACE: Duration = Duration::from_secs(6 * 3600);
 
 /// Gives a call an id, times it, and refuses it at once if too many are in progress.
 pub async fn observe(State(calls): State<Arc<Semaphore>>, request: Request, next: Next) -> Response {
-    let Some(method) = frames::method(request.uri().path()).map(|method| method.name().to_owned()) else { return next.run(request).await };
+    let Some(method) = frames::method(request.uri().path()).map(|method| method.name().to_owned()) else {
+        return next.run(request).await;
+    };
     let is_plain = |id: &&str| id.len() <= 64 && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     let given = request.headers().get("x-request-id").and_then(|id| id.to_str().ok()).filter(is_plain);
     let request_id = given.map_or_else(|| format!("{:016x}", rand::random::<u64>()), String::from);
@@ -38,7 +40,9 @@ pub async fn observe(State(calls): State<Arc<Semaphore>>, request: Request, next
     let code = format!("{:?}", Status::from_header_map(response.headers()).map_or(Code::Ok, |status| status.code()));
     tracing::info!(parent: &span, code, milliseconds = start.elapsed().as_millis() as u64, "served");
     metrics::histogram!("exnav_rpc_seconds", "method" => method, "code" => code).record(start.elapsed());
-    response.headers_mut().extend(HeaderValue::try_from(request_id).ok().map(|id| (http::HeaderName::from_static("x-request-id"), id)));
+    response
+        .headers_mut()
+        .extend(HeaderValue::try_from(request_id).ok().map(|id| (http::HeaderName::from_static("x-request-id"), id)));
     response
 }
 
@@ -65,8 +69,17 @@ pub fn start_metrics() -> Result<PrometheusHandle> {
 }
 
 pub fn routes(metrics: PrometheusHandle, readiness: Arc<Readiness>) -> Router {
-    let ready = async move || if readiness.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "not ready\n") };
-    Router::new().route("/metrics", get(async move || metrics.render())).route("/healthz", get("alive\n")).route("/readyz", get(ready))
+    let ready = async move || {
+        if readiness.is_ready() {
+            (StatusCode::OK, "ready\n")
+        } else {
+            (StatusCode::SERVICE_UNAVAILABLE, "not ready\n")
+        }
+    };
+    Router::new()
+        .route("/metrics", get(async move || metrics.render()))
+        .route("/healthz", get("alive\n"))
+        .route("/readyz", get(ready))
 }
 
 fn every<F: Future<Output = exnav_wire::Result<()>> + Send>(period: Duration, task: impl Fn() -> F + Send + 'static) {
@@ -84,10 +97,17 @@ impl Services {
     /// Sets the readiness, in both its forms, by whether the store answers.
     pub(super) async fn check(&self, readiness: &Readiness) -> exnav_wire::Result<()> {
         let probe = async { self.store.check().await.and(self.store.queue_depth(None).await) };
-        let depth = tokio::time::timeout(Duration::from_secs(3), probe).await.unwrap_or(Err(exnav_store::Error::Unavailable("no answer".into())));
+        let depth = tokio::time::timeout(Duration::from_secs(3), probe)
+            .await
+            .unwrap_or(Err(exnav_store::Error::Unavailable("no answer".into())));
         readiness.store_is_up.store(depth.is_ok(), Ordering::Relaxed);
         let status = if readiness.is_ready() { ServingStatus::Serving } else { ServingStatus::NotServing };
-        for service in crate::output::CONTRACT.services().map(|service| service.full_name().to_owned()).chain([String::new()]).collect::<Vec<_>>() {
+        for service in crate::output::CONTRACT
+            .services()
+            .map(|service| service.full_name().to_owned())
+            .chain([String::new()])
+            .collect::<Vec<_>>()
+        {
             self.health.set_service_status(service, status).await;
         }
         metrics::gauge!("exnav_queue_depth").set(depth? as f64);

@@ -10,11 +10,17 @@ use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, O
 use http::uri::Authority;
 use tonic::Status;
 
-const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
+const POLICY: &str =
+    "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
 pub fn routes() -> Router {
     exnav_explorer::PAGE.iter().fold(Router::new(), |router, &(path, kind, content)| {
-        let headers = [(CONTENT_TYPE, kind), (CONTENT_SECURITY_POLICY, POLICY), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (CACHE_CONTROL, "no-cache")];
+        let headers = [
+            (CONTENT_TYPE, kind),
+            (CONTENT_SECURITY_POLICY, POLICY),
+            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+            (CACHE_CONTROL, "no-cache"),
+        ];
         router.route(path, get((headers, content)))
     })
 }
@@ -22,7 +28,8 @@ pub fn routes() -> Router {
 fn is_local(host: &str) -> bool {
     let address = |host: &str| host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
     host.parse::<Authority>().is_ok_and(|authority| {
-        authority.host().eq_ignore_ascii_case("localhost") || address(authority.host()).is_ok_and(|address| address.is_loopback())
+        authority.host().eq_ignore_ascii_case("localhost")
+            || address(authority.host()).is_ok_and(|address| address.is_loopback())
     })
 }
 
@@ -41,6 +48,7 @@ fn refusal(request: &Request, is_loopback: bool) -> Option<&'static str> {
     if is_loopback && request.version() != http::Version::HTTP_2 && !is_local(host) {
         return Some("this server answers only to localhost");
     }
-    let is_foreign = |origin: &str| origin.split_once("://").is_none_or(|(_, origin)| !origin.eq_ignore_ascii_case(host));
+    let is_foreign =
+        |origin: &str| origin.split_once("://").is_none_or(|(_, origin)| !origin.eq_ignore_ascii_case(host));
     header(ORIGIN).is_some_and(is_foreign).then_some("requests from another origin are refused")
 }

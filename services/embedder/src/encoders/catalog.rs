@@ -12,8 +12,10 @@ use xxhash_rust::xxh3::Xxh3;
 
 const MINILM: (&str, &str) = ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9");
 const MINILM_TOKENIZER: &str = "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0";
-const MINILM_INT8: (&str, &str) = ("onnx/model_quantized.onnx", "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1");
-const MINILM_FP32: (&str, &str) = ("onnx/model.onnx", "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e");
+const MINILM_INT8: (&str, &str) =
+    ("onnx/model_quantized.onnx", "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1");
+const MINILM_FP32: (&str, &str) =
+    ("onnx/model.onnx", "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e");
 const RESNET18: (&str, &str, &str) = (
     "timm/resnet18.a1_in1k",
     "491b427b45c94c7fb0e78b5474cc919aff584bbf",

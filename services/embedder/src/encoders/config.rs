@@ -17,7 +17,8 @@ fn json(repository: &Repository, file: &str) -> Result<Value, Problem> {
 pub(super) fn reading(repository: &Repository) -> Result<Reading, Problem> {
     let pooling = json(repository, "1_Pooling/config.json")?;
     let modes = pooling.as_object().into_iter().flatten().filter(|(_, on)| **on == true);
-    let modes = modes.filter_map(|(name, _)| name.strip_prefix("pooling_mode_")).chain(pooling["pooling_mode"].as_str());
+    let modes =
+        modes.filter_map(|(name, _)| name.strip_prefix("pooling_mode_")).chain(pooling["pooling_mode"].as_str());
     let pooling = match modes.collect::<Vec<_>>()[..] {
         [] | ["mean" | "mean_tokens" | "mean_sqrt_len_tokens"] => Pooling::Mean,
         ["cls" | "cls_token"] => Pooling::First,
@@ -35,11 +36,18 @@ pub(super) fn reading(repository: &Repository) -> Result<Reading, Problem> {
     let settings = json(repository, "config_sentence_transformers.json")?;
     let prompt = |names: &[&str]| {
         let mut names = names.iter().copied().chain(settings["default_prompt_name"].as_str());
-        names.find_map(|name| settings["prompts"][name].as_str().filter(|p| !p.is_empty())).unwrap_or_default().to_owned()
+        names
+            .find_map(|name| settings["prompts"][name].as_str().filter(|p| !p.is_empty()))
+            .unwrap_or_default()
+            .to_owned()
     };
     Ok(Reading {
         window: limits.into_iter().flatten().fold(LONGEST_WINDOW, u64::min) as usize,
-        pooling: if modules.as_array().is_some_and(|modules| modules.iter().any(is_dense)) { Pooling::InGraph } else { pooling },
+        pooling: if modules.as_array().is_some_and(|modules| modules.iter().any(is_dense)) {
+            Pooling::InGraph
+        } else {
+            pooling
+        },
         query_prefix: prompt(&["query"]),
         document_prefix: prompt(&["document", "passage", "corpus"]),
     })
@@ -53,7 +61,9 @@ pub(super) fn preprocessing(repository: &Repository) -> Result<Preprocessing, Pr
     let crop = sides(&config["crop_size"]).filter(|_| is_on("do_center_crop"));
     let (size, fit) = match (side(&config["size"], "shortest_edge"), crop, config["crop_pct"].as_f64()) {
         (Some(short), Some(crop), _) => (crop, Fit::ShortSide(short)),
-        (Some(short), None, Some(share)) if short < 384 => ([short; 2], Fit::ShortSide((f64::from(short) / share) as u32)),
+        (Some(short), None, Some(share)) if short < 384 => {
+            ([short; 2], Fit::ShortSide((f64::from(short) / share) as u32))
+        }
         _ => {
             let size = sides(&config["size"]).or(side(&config["size"], "shortest_edge").map(|side| [side; 2]));
             let size = size.ok_or("it needs a preprocessor_config.json that gives a size")?;

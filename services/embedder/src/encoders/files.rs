@@ -45,7 +45,9 @@ impl Repository {
     }
 
     pub fn hub(cache: &Path, repository: &str, revision: &str) -> Result<Self, Problem> {
-        let plain = |part: &str| part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+        let plain = |part: &str| {
+            part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
+        };
         if !repository.split_once('/').is_some_and(|(owner, name)| [owner, name, revision].into_iter().all(plain)) {
             return Err("use minilm or minilm-fp32 for texts; resnet18, resnet18-fp32 or resnet50 for images; \
                         a hub repository as owner/name[@revision]; or a folder"
@@ -64,7 +66,8 @@ impl Repository {
             return Ok(bytes);
         }
         self.download(file)?;
-        Ok(sound().ok_or_else(|| format!("{} is missing from the hub, or its SHA-256 is not {checksum}", path.display()))?)
+        Ok(sound()
+            .ok_or_else(|| format!("{} is missing from the hub, or its SHA-256 is not {checksum}", path.display()))?)
     }
 
     /// `None` if the model has no such file. That is remembered too, so a cached model works offline.
@@ -93,7 +96,8 @@ impl Repository {
             }
         };
         let style = ProgressStyle::with_template("Downloading {msg} {bar:30} {bytes}/{total_bytes}")?;
-        let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(file.to_owned());
+        let bar =
+            ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(file.to_owned());
         tracing::info!(url, "downloading");
         write_atomically(&self.folder.join(file), &mut bar.wrap_read(response))?;
         bar.finish_and_clear();

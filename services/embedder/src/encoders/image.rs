@@ -66,7 +66,12 @@ impl Preprocessing {
     }
 }
 
-fn resize(picture: &RgbImage, [width, height]: [u32; 2], options: ResizeOptions, filter: FilterType) -> Result<Vec<u8>, Problem> {
+fn resize(
+    picture: &RgbImage,
+    [width, height]: [u32; 2],
+    options: ResizeOptions,
+    filter: FilterType,
+) -> Result<Vec<u8>, Problem> {
     let source = ImageRef::new(picture.width(), picture.height(), picture.as_raw(), PixelType::U8x3)?;
     let mut resized = Image::new(width, height, PixelType::U8x3);
     Resizer::new().resize(&source, &mut resized, &options.resize_alg(ResizeAlg::Convolution(filter)))?;
@@ -101,7 +106,8 @@ impl ImageEncoder {
         let [width, height] = self.preprocessing.size.map(|side| side as usize);
         let picture = picture::decode(bytes, THUMBNAIL_SIDE.max(width.max(height) as u32 * 3 / 2))?;
         let pixels = Tensor::from_array(([1, 3, height, width], self.preprocessing.tensor(&picture)?))?;
-        let Output { shape, mut values } = self.network.run(vec![(&self.network.inputs[0], pixels.into())], &self.output)?;
+        let Output { shape, mut values } =
+            self.network.run(vec![(&self.network.inputs[0], pixels.into())], &self.output)?;
         match shape[..] {
             // A transformer's first token stands for the picture.
             [_, _, size] => values.truncate(size),

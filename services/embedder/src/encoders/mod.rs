@@ -94,7 +94,12 @@ impl Encoders {
     /// With `threads` of 0, as many as the machine or the container's CPU limit allows.
     pub fn new(folder: PathBuf, device: Device, threads: usize) -> Result<Self> {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        Ok(Self { folder, device, loaded: Mutex::default(), threads: threads.map_err(|error| Error::Internal(error.to_string()))? })
+        Ok(Self {
+            folder,
+            device,
+            loaded: Mutex::default(),
+            threads: threads.map_err(|error| Error::Internal(error.to_string()))?,
+        })
     }
 
     /// The corpus's encoder, if its kind has one. Blocks while it is fetched and loaded.
@@ -116,7 +121,11 @@ impl Encoders {
     /// Fails if a GPU was asked for and cannot be had.
     pub fn check_device(&self) -> Result<()> {
         let check = || runtime::start(&self.folder).and_then(|()| runtime::builder(self.device).map(drop));
-        if self.device == Device::Cpu { Ok(()) } else { check().map_err(|problem| Error::Precondition(problem.to_string())) }
+        if self.device == Device::Cpu {
+            Ok(())
+        } else {
+            check().map_err(|problem| Error::Precondition(problem.to_string()))
+        }
     }
 
     /// Fetches ONNX Runtime alone, and returns its path.

@@ -143,8 +143,14 @@ impl Graph {
     }
 
     pub fn constant<T: Element>(&mut self, shape: &[usize], values: &[T]) -> String {
-        let (name, shape) = (format!("constant{}", self.constants.len()), shape.iter().map(|&side| side as i64).collect());
-        self.constants.push(Tensor { shape, element: T::TYPE, name: name.clone(), data: bytemuck::cast_slice(values).into() });
+        let (name, shape) =
+            (format!("constant{}", self.constants.len()), shape.iter().map(|&side| side as i64).collect());
+        self.constants.push(Tensor {
+            shape,
+            element: T::TYPE,
+            name: name.clone(),
+            data: bytemuck::cast_slice(values).into(),
+        });
         name
     }
 

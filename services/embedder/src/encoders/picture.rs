@@ -14,10 +14,13 @@ const SUPPORTED: &str = "JPEG, PNG, GIF, WebP, TIFF and BMP";
 pub fn decode(bytes: &[u8], short_side: u32) -> Result<RgbImage, Problem> {
     let (mut picture, orientation) = match image::guess_format(bytes) {
         Ok(ImageFormat::Jpeg) => jpeg(bytes, short_side)?,
+        Ok(ImageFormat::Tiff) if let Some(picture) = ycbcr_tiff(bytes)? => picture,
         Ok(format) if format.reading_enabled() => other(bytes, format)?,
         Ok(format) => return Err(unsupported(&format!("{format:?}").to_uppercase())),
         Err(_) if bytes.is_empty() => return Err("the file is empty".into()),
-        Err(_) if matches!(bytes.get(4..12), Some(b"ftypheic" | b"ftypheix" | b"ftypmif1" | b"ftypmsf1")) => return Err(unsupported("HEIC")),
+        Err(_) if matches!(bytes.get(4..12), Some(b"ftypheic" | b"ftypheix" | b"ftypmif1" | b"ftypmsf1")) => {
+            return Err(unsupported("HEIC"));
+        }
         Err(_) => return Err(format!("the file is not an image in one of the formats {SUPPORTED}").into()),
     };
     picture.apply_orientation(orientation);
@@ -58,12 +61,30 @@ fn other(bytes: &[u8], format: ImageFormat) -> Result<(DynamicImage, Orientation
     Ok((DynamicImage::from_decoder(decoder).map_err(unreadable)?, orientation))
 }
 
+/// Scanners write TIFFs of JPEG data, whose colours the `image` crate leaves unread.
+fn ycbcr_tiff(bytes: &[u8]) -> Result<Option<(DynamicImage, Orientation)>, Problem> {
+    let mut decoder = tiff::decoder::Decoder::new(Cursor::new(bytes))?;
+    if !matches!(decoder.colortype(), Ok(tiff::ColorType::YCbCr(8))) {
+        return Ok(None);
+    }
+    let (width, height) = decoder.dimensions()?;
+    check_size(width.into(), height.into())?;
+    let orientation = decoder.find_tag_unsigned(tiff::tags::Tag::Orientation)?.and_then(Orientation::from_exif);
+    let tiff::decoder::DecodingResult::U8(samples) = decoder.read_image()? else { return Ok(None) };
+    let rgb = |&[luma, blue, red]: &[u8; 3]| {
+        let (blue, red) = (f32::from(blue) - 128.0, f32::from(red) - 128.0);
+        [1.402 * red, -0.344 * blue - 0.714 * red, 1.772 * blue].map(|shift| (f32::from(luma) + shift).round() as u8)
+    };
+    let picture = RgbImage::from_raw(width, height, samples.as_chunks().0.iter().flat_map(rgb).collect());
+    Ok(picture.map(|picture| (picture.into(), orientation.unwrap_or(Orientation::NoTransforms))))
+}
+
 /// At the end of its input libjpeg would paint the rest of the picture grey; this makes it fail instead.
 struct CutShort;
 
 impl Read for CutShort {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Err(io::ErrorKind::UnexpectedEof.into())
+        Err(io::Error::other("cut short"))
     }
 }
 

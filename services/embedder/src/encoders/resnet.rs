@@ -21,7 +21,38 @@ impl Architecture {
 }
 
 /// Printed by `tests/reference/calibrate.py`.
-const RESNET18_RANGES: [[f32; 2]; 30] = [[-2.12, 2.64], [0.0, 16.77], [0.0, 16.77], [0.0, 5.57], [-33.26, 11.4], [0.0, 17.26], [0.0, 5.88], [-31.04, 14.01], [0.0, 20.24], [0.0, 8.59], [-21.82, 10.59], [-16.08, 9.62], [0.0, 15.51], [0.0, 7.06], [-25.02, 14.19], [0.0, 19.17], [0.0, 11.46], [-27.18, 11.41], [-13.33, 7.16], [0.0, 15.06], [0.0, 8.84], [-27.49, 16.11], [0.0, 21.03], [0.0, 7.03], [-15.66, 9.44], [-10.11, 8.31], [0.0, 14.98], [0.0, 5.35], [-24.36, 9.55], [0.0, 14.68]];
+const RESNET18_RANGES: [[f32; 2]; 30] = [
+    [-2.12, 2.64],
+    [0.0, 16.77],
+    [0.0, 16.77],
+    [0.0, 5.57],
+    [-33.26, 11.4],
+    [0.0, 17.26],
+    [0.0, 5.88],
+    [-31.04, 14.01],
+    [0.0, 20.24],
+    [0.0, 8.59],
+    [-21.82, 10.59],
+    [-16.08, 9.62],
+    [0.0, 15.51],
+    [0.0, 7.06],
+    [-25.02, 14.19],
+    [0.0, 19.17],
+    [0.0, 11.46],
+    [-27.18, 11.41],
+    [-13.33, 7.16],
+    [0.0, 15.06],
+    [0.0, 8.84],
+    [-27.49, 16.11],
+    [0.0, 21.03],
+    [0.0, 7.03],
+    [-15.66, 9.44],
+    [-10.11, 8.31],
+    [0.0, 14.98],
+    [0.0, 5.35],
+    [-24.36, 9.55],
+    [0.0, 14.68],
+];
 
 /// A value in the graph, and if it is quantised what one step of it is worth.
 #[derive(Clone)]
@@ -52,7 +83,13 @@ pub(super) fn graph(weights: &[u8], architecture: Architecture) -> Result<Vec<u8
             let mut y = x.clone();
             for at in 1..=depth {
                 let stride = if at == depth - 1 { stride } else { 1 };
-                y = writer.convolution(&y, &format!("{name}.conv{at}"), &format!("{name}.bn{at}"), stride, at < depth)?;
+                y = writer.convolution(
+                    &y,
+                    &format!("{name}.conv{at}"),
+                    &format!("{name}.bn{at}"),
+                    stride,
+                    at < depth,
+                )?;
             }
             let shortcut = format!("{name}.downsample");
             if writer.weights.tensor(&format!("{shortcut}.0.weight")).is_ok() {
@@ -79,9 +116,13 @@ impl Writer<'_> {
         }
         let Some([low, high]) = self.ranges.next() else { return Activation { name, step: None } };
         let step = (high - low) / 255.0;
-        let (scale, zero) = (self.graph.constant(&[], &[step]), self.graph.constant(&[], &[(-low / step).round() as u8]));
+        let (scale, zero) =
+            (self.graph.constant(&[], &[step]), self.graph.constant(&[], &[(-low / step).round() as u8]));
         let quantised = self.graph.node("QuantizeLinear", &[&name, &scale, &zero], Vec::new());
-        Activation { name: self.graph.node("DequantizeLinear", &[&quantised, &scale, &zero], Vec::new()), step: Some(step) }
+        Activation {
+            name: self.graph.node("DequantizeLinear", &[&quantised, &scale, &zero], Vec::new()),
+            step: Some(step),
+        }
     }
 
     /// A constant of integers, with one scale for each output channel.
@@ -92,10 +133,18 @@ impl Writer<'_> {
     }
 
     /// A convolution with its batch normalisation folded in.
-    fn convolution(&mut self, input: &Activation, name: &str, norm: &str, stride: i64, rectify: bool) -> Result<Activation, Problem> {
+    fn convolution(
+        &mut self,
+        input: &Activation,
+        name: &str,
+        norm: &str,
+        stride: i64,
+        rectify: bool,
+    ) -> Result<Activation, Problem> {
         let (shape, mut kernel) = self.tensor(&format!("{name}.weight"))?;
         let part = |part: &str| self.tensor(&format!("{norm}.{part}")).map(|(_, values)| values);
-        let (gains, mut biases, means, variances) = (part("weight")?, part("bias")?, part("running_mean")?, part("running_var")?);
+        let (gains, mut biases, means, variances) =
+            (part("weight")?, part("bias")?, part("running_mean")?, part("running_var")?);
         let filter_size = kernel.len() / shape[0];
         for (channel, filter) in kernel.chunks_mut(filter_size).enumerate() {
             let gain = gains[channel] / (variances[channel] + 1e-5).sqrt();
@@ -108,8 +157,13 @@ impl Writer<'_> {
                 let step = |filter: &[f32]| filter.iter().fold(1e-4, |most: f32, w| most.max(w.abs())) / WEIGHT_LIMIT;
                 let steps: Vec<_> = kernel.chunks(filter_size).map(step).collect();
                 let bias_steps: Vec<_> = steps.iter().map(|step| step * input_step).collect();
-                let kernel: Vec<_> = kernel.chunks(filter_size).zip(&steps).flat_map(|(filter, &step)| round_filter(filter, step, shape[2] * shape[3])).collect();
-                let biases: Vec<_> = biases.iter().zip(&bias_steps).map(|(bias, step)| (bias / step).round() as i32).collect();
+                let kernel: Vec<_> = kernel
+                    .chunks(filter_size)
+                    .zip(&steps)
+                    .flat_map(|(filter, &step)| round_filter(filter, step, shape[2] * shape[3]))
+                    .collect();
+                let biases: Vec<_> =
+                    biases.iter().zip(&bias_steps).map(|(bias, step)| (bias / step).round() as i32).collect();
                 (self.quantised(&shape, &kernel, &steps), self.quantised(&shape[..1], &biases, &bias_steps))
             }
         };
@@ -127,7 +181,8 @@ fn round_filter(filter: &[f32], step: f32, taps: usize) -> Vec<i8> {
         let start = rounded.len();
         rounded.extend(weights.iter().map(|weight| (weight / step).round() as i8));
         let own = &mut rounded[start..];
-        let mut errors: Vec<_> = weights.iter().zip(&*own).map(|(weight, &whole)| weight / step - f32::from(whole)).collect();
+        let mut errors: Vec<_> =
+            weights.iter().zip(&*own).map(|(weight, &whole)| weight / step - f32::from(whole)).collect();
         let excess = errors.iter().sum::<f32>().round();
         for _ in 0..excess.abs() as usize {
             let worst = (0..taps).max_by(|&a, &b| (errors[a] * excess).total_cmp(&(errors[b] * excess))).unwrap_or(0);

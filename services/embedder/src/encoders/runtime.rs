@@ -29,7 +29,11 @@ pub(super) fn library(cache: &Path) -> Result<PathBuf, Problem> {
     if let Some(path) = std::env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty()) {
         return Ok(path.into());
     }
-    let name = if cfg!(target_os = "macos") { format!("libonnxruntime.{VERSION}.dylib") } else { format!("libonnxruntime.so.{VERSION}") };
+    let name = if cfg!(target_os = "macos") {
+        format!("libonnxruntime.{VERSION}.dylib")
+    } else {
+        format!("libonnxruntime.so.{VERSION}")
+    };
     let path = cache.join("onnxruntime").join(&name);
     if !path.exists() {
         fetch(&name, &path).map_err(|problem| {
@@ -45,14 +49,16 @@ pub(super) fn library(cache: &Path) -> Result<PathBuf, Problem> {
 /// Takes the library out of Microsoft's wheel. It needs no Python to run.
 fn fetch(name: &str, path: &Path) -> Result<(), Problem> {
     let here = (std::env::consts::OS, std::env::consts::ARCH);
-    let (.., platform, checksum) = WHEELS.into_iter().find(|wheel| (wheel.0, wheel.1) == here).ok_or("no wheel is pinned for this platform")?;
+    let (.., platform, checksum) =
+        WHEELS.into_iter().find(|wheel| (wheel.0, wheel.1) == here).ok_or("no wheel is pinned for this platform")?;
     tracing::info!("downloading ONNX Runtime {VERSION}");
     let spinner = indicatif::ProgressBar::new_spinner().with_message(format!("Downloading ONNX Runtime {VERSION}"));
     spinner.enable_steady_tick(std::time::Duration::from_millis(100));
     let folder = tempfile::tempdir()?;
     let mut pip = Command::new("python3");
     pip.args(["-I", "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.11"]);
-    let output = pip.args(["--platform", platform, &format!("onnxruntime=={VERSION}"), "--dest"]).arg(folder.path()).output()?;
+    let output =
+        pip.args(["--platform", platform, &format!("onnxruntime=={VERSION}"), "--dest"]).arg(folder.path()).output()?;
     spinner.finish_and_clear();
     let Some(wheel) = std::fs::read_dir(&folder)?.next() else {
         return Err(String::from_utf8_lossy(&output.stderr).trim().into());
@@ -127,9 +133,9 @@ pub(super) fn builder(device: Device) -> Result<ort::session::builder::SessionBu
     let environment = ENVIRONMENT.get().ok_or("ONNX Runtime has not been started")?;
     let mut builder = Session::builder(environment)?.with_intra_threads(1).map_err(|error| error.to_string())?;
     if device == Device::Cuda {
-        builder = builder.with_execution_providers([ort::ep::CUDA::default().build().error_on_failure()]).map_err(|error| {
-            format!("--device cuda needs a GPU, and ORT_DYLIB_PATH set to ONNX Runtime's GPU build ({error})")
-        })?;
+        builder = builder.with_execution_providers([ort::ep::CUDA::default().build().error_on_failure()]).map_err(
+            |error| format!("--device cuda needs a GPU, and ORT_DYLIB_PATH set to ONNX Runtime's GPU build ({error})"),
+        )?;
     }
     Ok(builder)
 }

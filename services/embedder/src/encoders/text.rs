@@ -53,11 +53,14 @@ impl TextEncoder {
         let output = match network.output(&["sentence_embedding", "text_embeds"]) {
             Some(pooled) => pooled,
             None if reading.pooling == Pooling::InGraph => return Err("its graph leaves out its dense layers".into()),
-            None => network.output(&["last_hidden_state", "token_embeddings"]).ok_or("its graph gives no token vectors")?,
+            None => {
+                network.output(&["last_hidden_state", "token_embeddings"]).ok_or("its graph gives no token vectors")?
+            }
         };
         let tokenizer = tokenizers::from_bytes(tokenizer)?;
         let (framed, bare) = (tokens(&tokenizer, "a", true)?, tokens(&tokenizer, "a", false)?);
-        let start = framed.windows(bare.len().max(1)).position(|window| window == bare).ok_or("its tokenizer reads nothing")?;
+        let start =
+            framed.windows(bare.len().max(1)).position(|window| window == bare).ok_or("its tokenizer reads nothing")?;
         let frame = [framed[..start].to_vec(), framed[start + bare.len()..].to_vec()];
         let encoder = Self { network, output, tokenizer, reading, frame };
         encoder.encode("a trial run", Purpose::Query)?;
@@ -68,7 +71,8 @@ impl TextEncoder {
         let prefix = if purpose == Purpose::Query { &self.reading.query_prefix } else { &self.reading.document_prefix };
         let read = &text[..text.floor_char_boundary(TOKENIZED_BYTES)];
         let all = tokens(&self.tokenizer, &format!("{prefix}{read}"), false)?;
-        let prefix_length = if prefix.is_empty() { 0 } else { tokens(&self.tokenizer, prefix.trim_end(), false)?.len() };
+        let prefix_length =
+            if prefix.is_empty() { 0 } else { tokens(&self.tokenizer, prefix.trim_end(), false)?.len() };
         let (prefix, body) = all.split_at(prefix_length.min(all.len()));
         let room = self.reading.window.saturating_sub(prefix.len() + self.frame[0].len() + self.frame[1].len()).max(1);
         let (kept, mut vector) = (&body[..body.len().min(WINDOWS * room)], Vec::new());
@@ -100,7 +104,9 @@ impl TextEncoder {
         let mut pooled = rows.next().unwrap_or_default().to_vec();
         match self.reading.pooling {
             Pooling::Mean => rows.for_each(|row| add_scaled(&mut pooled, 1.0f32, row)),
-            Pooling::Max => rows.for_each(|row| pooled.iter_mut().zip(row).for_each(|(most, value)| *most = most.max(*value))),
+            Pooling::Max => {
+                rows.for_each(|row| pooled.iter_mut().zip(row).for_each(|(most, value)| *most = most.max(*value)))
+            }
             Pooling::Last => pooled = rows.last().map_or(pooled, <[f32]>::to_vec),
             Pooling::First | Pooling::InGraph => {}
         }
@@ -112,6 +118,13 @@ impl TextEncoder {
 /// A tokenizer's own padding and truncation are turned off: MiniLM's cut at 128 tokens, though it reads 256.
 fn tokens(tokenizer: &Tokenizer, text: &str, add_special_tokens: bool) -> Result<Vec<i64>, Problem> {
     let mut options = EncodeOptions::default();
-    (options.add_special_tokens, options.padding, options.truncation) = (add_special_tokens, Override::Off, Override::Off);
-    Ok(tokenizer.encode(text, &options).wait()?.iter().flat_map(|encoding| encoding.ids()).map(|&id| id.into()).collect())
+    (options.add_special_tokens, options.padding, options.truncation) =
+        (add_special_tokens, Override::Off, Override::Off);
+    Ok(tokenizer
+        .encode(text, &options)
+        .wait()?
+        .iter()
+        .flat_map(|encoding| encoding.ids())
+        .map(|&id| id.into())
+        .collect())
 }

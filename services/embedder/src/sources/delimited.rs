@@ -40,14 +40,17 @@ fn delimiter(file: &File) -> Result<u8> {
 pub(super) fn records(file: File, options: &Options) -> Result<Records> {
     let delimiter = options.delimiter.map_or_else(|| delimiter(&file), Ok)?;
     Ok(Box::new(move |visit: Visit| {
-        let checked = QuoteCheck { text: file.text()?, delimiter, state: State::CellStart, line: 1, opened_on: 1, length: 0 };
-        let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(checked);
+        let checked =
+            QuoteCheck { text: file.text()?, delimiter, state: State::CellStart, line: 1, opened_on: 1, length: 0 };
+        let mut reader =
+            csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(checked);
         let (mut grid, mut record) = (Grid::new("line", visit), csv::ByteRecord::new());
         while reader.read_byte_record(&mut record)? {
             // Counted back from the record's end, as its start would be that of any blank lines before it.
             let breaks = record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
             let line = (reader.position().line() as usize).saturating_sub(breaks + 1);
-            let cell = |bytes| Ok(Cell::Text(str::from_utf8(bytes).map_err(|_| format!("line {line} {NOT_UTF8}"))?.into()));
+            let cell =
+                |bytes| Ok(Cell::Text(str::from_utf8(bytes).map_err(|_| format!("line {line} {NOT_UTF8}"))?.into()));
             grid.push(line, record.iter().map(cell).collect::<Result<_>>()?)?;
         }
         grid.finish()
@@ -97,7 +100,11 @@ impl<R: io::BufRead> QuoteCheck<R> {
             _ => State::Bare,
         };
         self.line += usize::from(byte == b'\n');
-        if self.length > TEXT_BYTES { Err(io::Error::other(format!("line {}: the row is over 16 MiB", self.line))) } else { Ok(()) }
+        if self.length > TEXT_BYTES {
+            Err(io::Error::other(format!("line {}: the row is over 16 MiB", self.line)))
+        } else {
+            Ok(())
+        }
     }
 
     fn next_byte(&mut self) -> io::Result<Option<u8>> {

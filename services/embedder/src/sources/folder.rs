@@ -29,7 +29,8 @@ pub(super) fn open(mut tree: Tree, options: &Options) -> Result<Source> {
     let count = |test: fn(&str) -> bool| names.iter().filter(|name| test(&extension(name))).count();
     let (images, documents, unmarked) = (count(is_image), count(is_document), count(str::is_empty));
     // Pictures often come with a caption file each, and documents with a few figures.
-    let kind = options.kind.unwrap_or(if 3 * images >= 2 * documents && images > 0 { Kind::Images } else { Kind::Texts });
+    let kind =
+        options.kind.unwrap_or(if 3 * images >= 2 * documents && images > 0 { Kind::Images } else { Kind::Texts });
     let (belongs, noun, limit): (fn(&str) -> bool, _, _) = match kind {
         Kind::Images => (is_image, "image", IMAGE_BYTES),
         Kind::Texts => (is_document, "text file", TEXT_BYTES),
@@ -41,17 +42,26 @@ pub(super) fn open(mut tree: Tree, options: &Options) -> Result<Source> {
         names.into_iter().partition(|name| belongs(&extension(name)) || takes_unmarked && extension(name).is_empty());
     let mut summary = format!("{}; ids are paths", counted(names.len(), noun));
     match others.first() {
-        Some(example) if names.is_empty() => return Err(format!("it holds no images and no text files, only files such as {example:?}").into()),
-        Some(example) => summary += &format!("; {} passed over, such as {example:?}", counted(others.len(), "other file")),
+        Some(example) if names.is_empty() => {
+            return Err(format!("it holds no images and no text files, only files such as {example:?}").into());
+        }
+        Some(example) => {
+            summary += &format!("; {} passed over, such as {example:?}", counted(others.len(), "other file"))
+        }
         None => {}
     }
     let (count, encoding) = (names.len(), options.encoding);
     let content = move |name: &str, bytes: Vec<u8>| -> Result<Content> {
         match extension(name) {
-            format if UNSUPPORTED_IMAGES.contains(&format.as_str()) && image::guess_format(&bytes).is_ok_and(|f| f != image::ImageFormat::Tiff) => {
+            format
+                if UNSUPPORTED_IMAGES.contains(&format.as_str())
+                    && image::guess_format(&bytes).is_ok_and(|f| f != image::ImageFormat::Tiff) =>
+            {
                 Ok(Content::Image(bytes))
             }
-            format if UNSUPPORTED_IMAGES.contains(&format.as_str()) => Err(picture::unsupported(&format.to_uppercase())),
+            format if UNSUPPORTED_IMAGES.contains(&format.as_str()) => {
+                Err(picture::unsupported(&format.to_uppercase()))
+            }
             format if UNSUPPORTED_TEXTS.contains(&format.as_str()) => {
                 Err(format!("the {} format is not supported; convert it to text", format.to_uppercase()).into())
             }

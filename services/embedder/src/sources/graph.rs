@@ -26,8 +26,14 @@ fn is_comment(line: &str) -> bool {
 fn cells(line: &str) -> Vec<&str> {
     let line = line.split(" #").next().unwrap_or_default().trim();
     match ['\t', ';', ','].into_iter().find(|&delimiter| line.contains(delimiter) && !line.contains('{')) {
-        Some(delimiter) => line.split(delimiter).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect(),
-        None => line.splitn(3, char::is_whitespace).filter(|_| line.contains('{')).chain(line.split_whitespace().filter(|_| !line.contains('{'))).collect(),
+        Some(delimiter) => {
+            line.split(delimiter).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
+        }
+        None => line
+            .splitn(3, char::is_whitespace)
+            .filter(|_| line.contains('{'))
+            .chain(line.split_whitespace().filter(|_| !line.contains('{')))
+            .collect(),
     }
 }
 
@@ -64,14 +70,20 @@ pub(super) fn open_list(file: &File, options: &Options) -> Result<Source> {
 }
 
 /// `role` says whether a column holds the sources (0), the targets (1) or the weights (2).
-pub(super) fn open_columns(records: &Records, role: impl Fn(&str) -> Option<usize>, options: &Options) -> Result<Source> {
+pub(super) fn open_columns(
+    records: &Records,
+    role: impl Fn(&str) -> Option<usize>,
+    options: &Options,
+) -> Result<Source> {
     let mut edges = Edges::default();
     records(&mut |Record { place, cells }| {
         let mut parts: [String; 3] = Default::default();
         match cells {
             Err(fault) => edges.fail(place, &fault),
             Ok(cells) => {
-                cells.iter().for_each(|(name, cell)| role(name).into_iter().for_each(|role| parts[role] = layout::text(cell)));
+                cells
+                    .iter()
+                    .for_each(|(name, cell)| role(name).into_iter().for_each(|role| parts[role] = layout::text(cell)));
                 if !(parts[0].starts_with('#') && parts[1].is_empty()) {
                     edges.push(place, parts.each_ref().map(String::as_str), options);
                 }
@@ -111,7 +123,11 @@ impl Edges {
 
     fn into_source(self) -> Source {
         let Self { names, edges, failures, .. } = self;
-        let summary = format!("a graph of {} and {}; ids are node names", counted(names.len(), "node"), counted(edges.len(), "edge"));
+        let summary = format!(
+            "a graph of {} and {}; ids are node names",
+            counted(names.len(), "node"),
+            counted(edges.len(), "edge")
+        );
         let count = if names.is_empty() { 0 } else { names.len() + failures.len() };
         let reader = Box::new(move |sink: Sink| {
             failures.into_iter().try_for_each(|failure| sink(Err(failure)))?;
@@ -120,12 +136,24 @@ impl Edges {
             for (node, vector) in graph.embed().into_iter().enumerate() {
                 let mut neighbours = graph.neighbours(node).to_vec();
                 neighbours.sort_by(|a, b| b.1.total_cmp(&a.1));
-                let shown: Vec<_> = neighbours.iter().take(SHOWN_NEIGHBOURS).map(|(other, _)| names[*other as usize].as_str()).collect();
-                let metadata = [("degree".into(), neighbours.len().to_string()), ("neighbours".into(), shown.join(", "))].into();
+                let shown: Vec<_> = neighbours
+                    .iter()
+                    .take(SHOWN_NEIGHBOURS)
+                    .map(|(other, _)| names[*other as usize].as_str())
+                    .collect();
+                let metadata =
+                    [("degree".into(), neighbours.len().to_string()), ("neighbours".into(), shown.join(", "))].into();
                 sink(Ok(RawItem { id: names[node].clone(), content: Content::vector(vector.into())?, metadata }))?;
             }
             Ok(())
         });
-        Source { kind: Kind::Graph, columns: vec!["degree".into(), "neighbours".into()], count, numbered: false, summary, reader }
+        Source {
+            kind: Kind::Graph,
+            columns: vec!["degree".into(), "neighbours".into()],
+            count,
+            numbered: false,
+            summary,
+            reader,
+        }
     }
 }

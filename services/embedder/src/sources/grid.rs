@@ -37,7 +37,9 @@ impl<'a> Grid<'a> {
                 let (found, expected) = (cells.len(), header.len());
                 let cells = match found <= expected {
                     true => Ok(header.iter().map(String::as_str).zip(cells).collect()),
-                    false => Err(format!("it has {found} cells and the header has {expected}; is a separator unquoted?")),
+                    false => {
+                        Err(format!("it has {found} cells and the header has {expected}; is a separator unquoted?"))
+                    }
                 };
                 (self.visit)(Record { place: (self.unit, number), cells })
             }
@@ -53,14 +55,20 @@ impl<'a> Grid<'a> {
         if self.header.is_none() && !self.lead.is_empty() {
             self.start()?;
         }
-        Ok(if self.skipped == 0 { String::new() } else { format!("{} above the header passed over", counted(self.skipped, self.unit)) })
+        Ok(if self.skipped == 0 {
+            String::new()
+        } else {
+            format!("{} above the header passed over", counted(self.skipped, self.unit))
+        })
     }
 
     fn start(&mut self) -> Result<()> {
         self.skipped = header_position(&self.lead);
         let mut rows = std::mem::take(&mut self.lead).into_iter().skip(self.skipped);
         let (number, cells) = rows.next().ok_or("it has no header")?;
-        let name = |(at, cell)| Some(text(cell)).filter(|name| !name.is_empty()).map_or_else(|| format!("column {}", at + 1), String::from);
+        let name = |(at, cell)| {
+            Some(text(cell)).filter(|name| !name.is_empty()).map_or_else(|| format!("column {}", at + 1), String::from)
+        };
         let header: Vec<_> = cells.iter().enumerate().map(name).collect();
         let mut seen = std::collections::HashSet::new();
         if header.iter().all(|name| name.parse::<f64>().is_ok()) {

@@ -13,7 +13,9 @@ pub(super) fn cell(value: &Value) -> Cell {
         Value::Null => Cell::Text(String::new()),
         Value::String(text) => Cell::Text(text.clone()),
         Value::Number(number) => Cell::Number(number.to_string()),
-        Value::Array(values) if values.len() >= super::layout::SHORTEST_VECTOR && values.iter().all(Value::is_number) => {
+        Value::Array(values)
+            if values.len() >= super::layout::SHORTEST_VECTOR && values.iter().all(Value::is_number) =>
+        {
             Cell::List(values.iter().filter_map(Value::as_f64).map(|value| value as f32).collect())
         }
         other => Cell::Text(other.to_string()),
@@ -38,7 +40,10 @@ pub(super) fn lines(file: File) -> Records {
         }
         file.lines(|number, line| match serde_json::from_str(line) {
             Ok(value) => visit(record(("line", number), &value)),
-            Err(error) => visit(Record { place: ("line", number), cells: Err(format!("invalid JSON at column {}", error.column())) }),
+            Err(error) => visit(Record {
+                place: ("line", number),
+                cells: Err(format!("invalid JSON at column {}", error.column())),
+            }),
         })?;
         Ok(String::new())
     })
@@ -52,7 +57,8 @@ pub(super) fn document(file: File) -> Records {
             return Err("a JSON document may have at most 512 MiB; JSON Lines has no limit".into());
         }
         let line_of = |end: usize| bytes[..end].split(|&byte| byte == b'\n').count();
-        let text = str::from_utf8(&bytes).map_err(|error| format!("line {} {NOT_UTF8}", line_of(error.valid_up_to())))?;
+        let text =
+            str::from_utf8(&bytes).map_err(|error| format!("line {} {NOT_UTF8}", line_of(error.valid_up_to())))?;
         let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
         let values = values.map_err(|error| format!("invalid JSON: {error}"))?;
         let (records, remark) = match &values[..] {
@@ -62,7 +68,9 @@ pub(super) fn document(file: File) -> Records {
                 match lists.filter(|(_, list)| list.first().is_some_and(Value::is_object)).collect::<Vec<_>>()[..] {
                     [(name, records)] => (records, format!("read from the list {name:?}")),
                     [] if !fields.values().all(Value::is_object) => (&values, String::new()),
-                    _ => return Err("it must be a list of records, or an object that holds exactly one such list".into()),
+                    _ => {
+                        return Err("it must be a list of records, or an object that holds exactly one such list".into());
+                    }
                 }
             }
             _ => (&values, String::new()),

@@ -13,8 +13,20 @@ const SHORTEST_UNNAMED_VECTOR: usize = 8;
 const COLUMNS: usize = 2000;
 
 /// In the order in which they are joined into one text.
-const TEXT_NAMES: [&str; 12] =
-    ["title", "headline", "subject", "abstract", "summary", "text", "body", "content", "description", "message", "comment", "sentence"];
+const TEXT_NAMES: [&str; 12] = [
+    "title",
+    "headline",
+    "subject",
+    "abstract",
+    "summary",
+    "text",
+    "body",
+    "content",
+    "description",
+    "message",
+    "comment",
+    "sentence",
+];
 /// Names that mean text whatever the cells look like.
 const SURE_TEXT_NAMES: [&str; 3] = ["text", "title", "abstract"];
 const VECTOR_NAMES: [&str; 5] = ["vector", "vectors", "embedding", "embeddings", "emb"];
@@ -42,12 +54,15 @@ impl Column {
 
     /// Several words a cell, and seldom the same ones: not a category such as "front wheel drive".
     fn is_free_text(&self) -> bool {
-        self.filled > 0 && self.words >= 4 * self.filled && 2 * self.distinct.len() > self.filled.min(Self::DISTINCT_SAMPLE)
+        self.filled > 0
+            && self.words >= 4 * self.filled
+            && 2 * self.distinct.len() > self.filled.min(Self::DISTINCT_SAMPLE)
     }
 
     /// Its place in a joined text, if its name is like `title` or `article_title` and its cells agree.
     fn text_rank(&self) -> Option<usize> {
-        let rank = TEXT_NAMES.iter().position(|name| self.plain == *name || self.plain.rsplit('_').next() == Some(name))?;
+        let rank =
+            TEXT_NAMES.iter().position(|name| self.plain == *name || self.plain.rsplit('_').next() == Some(name))?;
         (self.filled > 0 && (SURE_TEXT_NAMES.contains(&self.plain.as_str()) || self.is_free_text())).then_some(rank)
     }
 }
@@ -67,8 +82,16 @@ fn list(cell: &Cell) -> Option<Vec<f32>> {
     match cell {
         Cell::List(values) => Some(values.clone()),
         Cell::Text(text) => {
-            let values = text.trim().strip_prefix('[')?.strip_suffix(']')?.split([',', ' ', '\n']).filter(|value| !value.is_empty());
-            values.map(|value| value.parse().ok()).collect::<Option<Vec<_>>>().filter(|values| values.len() >= SHORTEST_VECTOR)
+            let values = text
+                .trim()
+                .strip_prefix('[')?
+                .strip_suffix(']')?
+                .split([',', ' ', '\n'])
+                .filter(|value| !value.is_empty());
+            values
+                .map(|value| value.parse().ok())
+                .collect::<Option<Vec<_>>>()
+                .filter(|values| values.len() >= SHORTEST_VECTOR)
         }
         Cell::Number(_) => None,
     }
@@ -106,12 +129,16 @@ impl Survey {
             let position = self.position(name)?;
             let column = &mut self.columns[position];
             match (list(&cell), &cell) {
-                (Some(values), _) => (column.lists, column.longest_list) = (column.lists + 1, column.longest_list.max(values.len())),
+                (Some(values), _) => {
+                    (column.lists, column.longest_list) = (column.lists + 1, column.longest_list.max(values.len()))
+                }
                 (_, Cell::Text(text)) if text.trim().is_empty() => continue,
                 (_, Cell::Text(text)) => {
                     // Scripts without spaces take about two characters a word.
-                    let unspaced = text.chars().filter(|&c| c >= '\u{2e80}' || ('\u{e00}'..'\u{e80}').contains(&c)).count();
-                    column.words += text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() + unspaced / 2;
+                    let unspaced =
+                        text.chars().filter(|&c| c >= '\u{2e80}' || ('\u{e00}'..'\u{e80}').contains(&c)).count();
+                    column.words += text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count()
+                        + unspaced / 2;
                     if column.filled < Column::DISTINCT_SAMPLE {
                         column.distinct.insert(xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
                     }
@@ -138,7 +165,8 @@ impl Survey {
     }
 
     fn vector_column(&self, options: &Options) -> Result<Option<usize>> {
-        let is_long = |c: &Column| c.longest_list >= SHORTEST_UNNAMED_VECTOR || VECTOR_NAMES.contains(&c.plain.as_str());
+        let is_long =
+            |c: &Column| c.longest_list >= SHORTEST_UNNAMED_VECTOR || VECTOR_NAMES.contains(&c.plain.as_str());
         let forced = options.kind == Some(Kind::Vectors);
         match (&options.vector_column, &self.matching(|c| 2 * c.lists > c.filled && (forced || is_long(c)))[..]) {
             (Some(name), _) => self.chosen(name).map(Some),
@@ -156,9 +184,13 @@ impl Survey {
         named.sort_by_key(|&at| self.columns[at].text_rank());
         let others = self.matching(|column| column.plain != "id" && column.words > 0);
         let free = self.matching(|column| column.plain != "id" && column.is_free_text());
-        if let Some(&odd) = free.iter().find(|&&at| named.is_empty() && self.columns[at].plain.split('_').count() >= 4) {
+        if let Some(&odd) = free.iter().find(|&&at| named.is_empty() && self.columns[at].plain.split('_').count() >= 4)
+        {
             let name = &self.columns[odd].name;
-            return Err(format!("the header {name:?} reads like a text; add a header, or confirm this one with --text-column").into());
+            return Err(format!(
+                "the header {name:?} reads like a text; add a header, or confirm this one with --text-column"
+            )
+            .into());
         }
         let forced = if options.kind == Some(Kind::Texts) { others } else { Vec::new() };
         Ok([named, free, forced].into_iter().find(|columns| !columns.is_empty()).unwrap_or_default())
@@ -185,23 +217,34 @@ pub(super) fn open(records: Records, options: &Options) -> Result<Source> {
     let implied = [(options.vector_column.is_some(), Kind::Vectors), (!options.text_columns.is_empty(), Kind::Texts)];
     let wanted = options.kind.or(implied.into_iter().find_map(|(given, kind)| given.then_some(kind)));
     let may_be = |kind| wanted.is_none_or(|wanted| wanted == kind);
-    let (kind, content) = if may_be(Kind::Vectors) && let Some(column) = survey.vector_column(options)? {
+    let (kind, content) = if may_be(Kind::Vectors)
+        && let Some(column) = survey.vector_column(options)?
+    {
         (Kind::Vectors, vec![column])
-    } else if may_be(Kind::Graph) && let Some(ends) = graph_columns(&survey, wanted.is_some()) {
-        return graph::open_columns(&records, |name| ends.iter().position(|end| *end == survey.positions.get(name).copied()), options);
-    } else if may_be(Kind::Texts) && let columns @ [_, ..] = &survey.text_columns(options)?[..] {
+    } else if may_be(Kind::Graph)
+        && let Some(ends) = graph_columns(&survey, wanted.is_some())
+    {
+        return graph::open_columns(
+            &records,
+            |name| ends.iter().position(|end| *end == survey.positions.get(name).copied()),
+            options,
+        );
+    } else if may_be(Kind::Texts)
+        && let columns @ [_, ..] = &survey.text_columns(options)?[..]
+    {
         (Kind::Texts, columns.to_vec())
     } else if may_be(Kind::Table) {
         (Kind::Table, Vec::new())
     } else {
         return Err(format!("no column suits the kind {}", wanted.unwrap_or_default()).into());
     };
-    let inferred_id = survey.named("id").filter(|&at| 2 * survey.columns[at].filled > survey.records);
+    let inferred_id = survey.named("id").filter(|&at| 2 * survey.columns[at].filled >= survey.records);
     let id = options.id_column.as_deref().map(|name| survey.chosen(name)).transpose()?.or(inferred_id);
     let (mut marks, no_evidence) = (Vec::new(), Evidence::default());
     if kind == Kind::Table {
         let columns = survey.columns.iter().enumerate();
-        let evidence: Vec<_> = columns.map(|(at, c)| (c.name.as_str(), if Some(at) == id { &no_evidence } else { &c.evidence })).collect();
+        let evidence: Vec<_> =
+            columns.map(|(at, c)| (c.name.as_str(), if Some(at) == id { &no_evidence } else { &c.evidence })).collect();
         marks = numbers::marks(&evidence, options.decimal_mark)?;
     }
     Ok(Layout { survey, kind, id, content, marks }.into_source(records, &remark))
@@ -209,7 +252,10 @@ pub(super) fn open(records: Records, options: &Options) -> Result<Source> {
 
 /// The columns of sources, targets and weights.
 fn graph_columns(survey: &Survey, forced: bool) -> Option<[Option<usize>; 3]> {
-    let ends = survey.named("source").zip(survey.named("target")).or((forced && survey.columns.len() >= 2).then_some((0, 1)))?;
+    let ends = survey
+        .named("source")
+        .zip(survey.named("target"))
+        .or((forced && survey.columns.len() >= 2).then_some((0, 1)))?;
     Some([Some(ends.0), Some(ends.1), survey.named("weight")])
 }
 
@@ -225,7 +271,12 @@ impl Layout {
         let content = self.content.iter().map(|&at| format!("{:?}", name(at))).collect::<Vec<_>>().join(" and ");
         let numeric = self.marks.iter().flatten().count();
         let what = match kind {
-            Kind::Table => format!("a table of {}, with {} and {} of categories", counted(count, "row"), counted(numeric, "numeric column"), columns.len() - numeric),
+            Kind::Table => format!(
+                "a table of {}, with {} and {} of categories",
+                counted(count, "row"),
+                counted(numeric, "numeric column"),
+                columns.len() - numeric
+            ),
             Kind::Vectors => format!("{} from {content}", counted(count, "vector")),
             _ => format!("{} from {content}", counted(count, "text")),
         };
@@ -249,7 +300,10 @@ impl Layout {
             }
             if let Some(part) = self.content.iter().position(|&column| column == at) {
                 parts[part] = Some(cell);
-            } else if self.is_metadata(at) && let value = self.value(at, &cell) && !value.is_empty() {
+            } else if self.is_metadata(at)
+                && let value = self.value(at, &cell)
+                && !value.is_empty()
+            {
                 metadata.insert(self.survey.columns[at].name.clone(), value);
             }
         }
@@ -257,10 +311,14 @@ impl Layout {
         let content = match self.kind {
             _ if id.is_empty() => Err("the id is empty".into()),
             Kind::Vectors => parts.find_map(list).ok_or("it has no vector".into()).and_then(Content::vector),
-            Kind::Texts => Ok(Content::Text(parts.map(text).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))),
+            Kind::Texts => {
+                Ok(Content::Text(parts.map(text).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")))
+            }
             _ => Ok(Content::Cells),
         };
-        let content = content.and_then(|content| content.check(self.kind).map(|()| content)).map_err(|reason| fail(&id, &reason))?;
+        let content = content
+            .and_then(|content| content.check(self.kind).map(|()| content))
+            .map_err(|reason| fail(&id, &reason))?;
         Ok(RawItem { id, content, metadata })
     }
 

@@ -48,7 +48,9 @@ impl Options {
         let set = |value: String| Some(value).filter(|value| !value.is_empty());
         let encoding = |label: String| {
             let found = encoding_rs::Encoding::for_label_no_replacement(label.replace("latin-1", "latin1").as_bytes());
-            found.ok_or_else(|| invalid("options.encoding", format!("{label:?} is not a known encoding, such as windows-1252")))
+            found.ok_or_else(|| {
+                invalid("options.encoding", format!("{label:?} is not a known encoding, such as windows-1252"))
+            })
         };
         Ok(Self {
             id_column: set(given.id_column),
@@ -116,19 +118,26 @@ type Records = Box<dyn Fn(Visit) -> Result<String> + Send>;
 pub fn open(path: &str, options: &Options) -> Result<Source> {
     let open = || match path {
         _ if path.starts_with("s3://") => trees::open_bucket(path, options),
-        _ if Path::new(path).is_dir() => folder::open(trees::Tree::directory(path.into(), options.confine.clone())?, options),
+        _ if Path::new(path).is_dir() => {
+            folder::open(trees::Tree::directory(path.into(), options.confine.clone())?, options)
+        }
         _ => open_file(Path::new(path), options),
     };
     let source = std::panic::catch_unwind(std::panic::AssertUnwindSafe(open)).map_err(|_| "the file is damaged")??;
     match options.kind {
         _ if source.count == 0 => Err("it holds no items".into()),
-        Some(kind) if kind != source.kind => Err(format!("it is of kind {}, and cannot be read as {kind}", source.kind).into()),
+        Some(kind) if kind != source.kind => {
+            Err(format!("it is of kind {}, and cannot be read as {kind}", source.kind).into())
+        }
         _ => Ok(source),
     }
 }
 
 fn extension(name: &str) -> String {
-    Path::new(name.trim()).extension().map(|extension| extension.to_string_lossy().trim().to_lowercase()).unwrap_or_default()
+    Path::new(name.trim())
+        .extension()
+        .map(|extension| extension.to_string_lossy().trim().to_lowercase())
+        .unwrap_or_default()
 }
 
 fn open_file(path: &Path, options: &Options) -> Result<Source> {
@@ -164,7 +173,13 @@ fn open_file(path: &Path, options: &Options) -> Result<Source> {
 
 /// A header as it is compared: in lower case, with underscores between its words.
 fn plain(name: &str) -> String {
-    name.trim().trim_matches('"').to_lowercase().split([' ', '-', '_', '\u{a0}']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+    name.trim()
+        .trim_matches('"')
+        .to_lowercase()
+        .split([' ', '-', '_', '\u{a0}'])
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
 }
 
 /// Such as "1 text" or "7 texts".

@@ -57,7 +57,10 @@ pub(super) fn open(file: File) -> Result<Source> {
         for number in 0..count {
             match columns.len() {
                 0 => bytes.read_exact(&mut row)?,
-                _ => row.chunks_mut(size).enumerate().for_each(|(i, v)| v.copy_from_slice(&columns[(i * count + number) * size..][..size])),
+                _ => row
+                    .chunks_mut(size)
+                    .enumerate()
+                    .for_each(|(i, v)| v.copy_from_slice(&columns[(i * count + number) * size..][..size])),
             }
             let id = number.to_string();
             let content = Content::vector(read_row(&row)).map_err(|reason| failure(&id, reason));

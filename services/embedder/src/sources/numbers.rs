@@ -20,7 +20,9 @@ pub(super) fn read(cell: &str, mark: char) -> Option<String> {
     let groups: Vec<_> = whole.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
     if let [first, middle @ .., last] = &groups[..] {
         // The middle groups of Indian numbers have two digits.
-        let grouped = (1..=3).contains(&first.len()) && middle.iter().all(|group| (2..=3).contains(&group.len())) && last.len() == 3;
+        let grouped = (1..=3).contains(&first.len())
+            && middle.iter().all(|group| (2..=3).contains(&group.len()))
+            && last.len() == 3;
         (grouped && !first.starts_with('0')).then_some(())?;
     }
     let unsigned = groups.concat() + &fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
@@ -64,7 +66,9 @@ impl Evidence {
             }
             [Some(_), None] => _ = self.needs[0].get_or_insert_with(example),
             [None, Some(_)] => _ = self.needs[1].get_or_insert_with(example),
-            [a, b] if a != b => _ = self.ambiguous.get_or_insert_with(|| (example(), if cell.contains(',') { ',' } else { '.' })),
+            [a, b] if a != b => {
+                _ = self.ambiguous.get_or_insert_with(|| (example(), if cell.contains(',') { ',' } else { '.' }))
+            }
             _ => {}
         }
         self.numbers += 1;
@@ -80,12 +84,16 @@ pub(super) fn marks(columns: &[(&str, &Evidence)], given: Option<char>) -> Resul
     let used = [0, 1].map(|mark| columns.iter().any(|(_, column)| column.is_numeric() && column.needs[mark].is_some()));
     let any_comma = columns.iter().any(|(_, column)| column.is_numeric() && matches!(column.ambiguous, Some((_, ','))));
     let mark = |(name, column): &(&str, &Evidence)| -> Result<_> {
-        if let Some(stray) = column.first_other.as_ref().filter(|_| column.numbers >= 20 * column.others && !column.has_codes) {
+        if let Some(stray) =
+            column.first_other.as_ref().filter(|_| column.numbers >= 20 * column.others && !column.has_codes)
+        {
             return Err(format!("column {name:?} holds numbers, but also {stray}; correct it or leave it empty").into());
         }
         Ok(Some(match (&column.needs, &column.ambiguous, given) {
             _ if !column.is_numeric() => return Ok(None),
-            ([Some(point), Some(comma)], ..) => return Err(format!("column {name:?} mixes two notations: {point} and {comma}").into()),
+            ([Some(point), Some(comma)], ..) => {
+                return Err(format!("column {name:?} mixes two notations: {point} and {comma}").into());
+            }
             ([Some(_), None], ..) => '.',
             ([None, Some(_)], ..) => ',',
             (_, _, Some(given)) => given,
@@ -95,7 +103,10 @@ pub(super) fn marks(columns: &[(&str, &Evidence)], given: Option<char>) -> Resul
             // Three decimals after a point are common, and nothing else in the file suggests another notation.
             (_, Some((_, '.')), _) if !used[1] && !any_comma => '.',
             (_, Some((example, _)), _) => {
-                return Err(format!("column {name:?}: {example} could have a decimal mark or a thousands separator; pass --decimal-mark").into());
+                return Err(format!(
+                    "column {name:?}: {example} could have a decimal mark or a thousands separator; pass --decimal-mark"
+                )
+                .into());
             }
         }))
     };

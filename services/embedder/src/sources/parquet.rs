@@ -29,7 +29,8 @@ fn cell(field: &Field) -> Cell {
 pub(super) fn records(path: PathBuf) -> Records {
     Box::new(move |visit: Visit| {
         let file = std::fs::File::open(&path)?;
-        let (limit, reader) = (super::stream::expansion_limit(file.metadata()?.len()), SerializedFileReader::new(file)?);
+        let (limit, reader) =
+            (super::stream::expansion_limit(file.metadata()?.len()), SerializedFileReader::new(file)?);
         if reader.metadata().row_groups().iter().map(|group| group.total_byte_size() as u64).sum::<u64>() > limit {
             return Err(super::stream::EXPANDS_TOO_FAR.into());
         }
@@ -37,7 +38,10 @@ pub(super) fn records(path: PathBuf) -> Records {
             let row = row?;
             // pandas stores its index under such a name.
             let cells = row.get_column_iter().filter(|(name, _)| !name.starts_with("__index_level_"));
-            visit(Record { place: ("row", number), cells: Ok(cells.map(|(name, field)| (name.as_str(), cell(field))).collect()) })?;
+            visit(Record {
+                place: ("row", number),
+                cells: Ok(cells.map(|(name, field)| (name.as_str(), cell(field))).collect()),
+            })?;
         }
         Ok(String::new())
     })

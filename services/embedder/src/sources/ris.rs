@@ -20,7 +20,8 @@ const COLUMNS: [(&str, &[&str]); 10] = [
 /// Splits `TI  - A title` into its tag and value.
 fn tagged(line: &str) -> Option<(&str, &str)> {
     let (tag, rest) = line.split_at_checked(2)?;
-    let is_tag = tag.starts_with(|c: char| c.is_ascii_uppercase()) && tag.ends_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
+    let is_tag = tag.starts_with(|c: char| c.is_ascii_uppercase())
+        && tag.ends_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
     Some((tag, rest.strip_prefix(' ')?.trim_start().strip_prefix('-')?.trim())).filter(|_| is_tag)
 }
 
@@ -34,7 +35,8 @@ pub(super) fn records(file: File) -> Records {
         let (mut fields, mut start, mut last) = (Vec::<(String, String)>::new(), 0, None);
         let mut emit = |fields: &mut Vec<(String, String)>, start| {
             let cells: Vec<_> = fields.iter().map(|(name, value)| (name.as_str(), Cell::Text(value.clone()))).collect();
-            let outcome = if cells.is_empty() { Ok(()) } else { visit(Record { place: ("line", start), cells: Ok(cells) }) };
+            let outcome =
+                if cells.is_empty() { Ok(()) } else { visit(Record { place: ("line", start), cells: Ok(cells) }) };
             fields.clear();
             outcome
         };

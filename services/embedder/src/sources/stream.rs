@@ -30,7 +30,12 @@ impl<R: Read> Read for Limited<R> {
 /// Honours a byte-order mark, and otherwise `encoding`. With neither, the bytes pass through to be checked as UTF-8.
 pub(super) fn decode(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
     let encoding = encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
-    DecodeReaderBytesBuilder::new().encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(bytes)
+    DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes)
 }
 
 #[derive(Clone)]
@@ -44,7 +49,11 @@ impl File {
     pub fn bytes(&self) -> Result<Box<dyn Read>> {
         let file = std::fs::File::open(&self.path)?;
         let limit = expansion_limit(file.metadata()?.len());
-        Ok(if self.gzipped { Box::new(Limited(flate2::read::MultiGzDecoder::new(file), limit)) } else { Box::new(file) })
+        Ok(if self.gzipped {
+            Box::new(Limited(flate2::read::MultiGzDecoder::new(file), limit))
+        } else {
+            Box::new(file)
+        })
     }
 
     pub fn text(&self) -> Result<impl BufRead + use<>> {
@@ -56,7 +65,9 @@ impl File {
         let mut bytes = Vec::new();
         self.text()?.take(HEAD_BYTES).read_to_end(&mut bytes)?;
         if bytes.iter().take(64).any(|&byte| byte == 0) {
-            return Err("it is not text, or is UTF-16 without a byte-order mark; for that, pass --encoding utf-16le".into());
+            return Err(
+                "it is not text, or is UTF-16 without a byte-order mark; for that, pass --encoding utf-16le".into()
+            );
         }
         Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
     }

@@ -43,8 +43,11 @@ pub(super) fn open_zip(path: &Path) -> Result<Archive> {
 /// One object is read as a file; anything else is a prefix.
 pub(super) fn open_bucket(url: &str, options: &Options) -> Result<Source> {
     let (runtime, objects) = (Handle::current(), exnav_store::bucket(url)?);
-    let names: Vec<_> = runtime.block_on(objects.list(None).map_ok(|object| object.location.to_string()).try_collect())?;
-    let Some((prefix, name)) = url.rsplit_once('/').filter(|(prefix, name)| names.is_empty() && !name.is_empty() && *prefix != "s3:/") else {
+    let names: Vec<_> =
+        runtime.block_on(objects.list(None).map_ok(|object| object.location.to_string()).try_collect())?;
+    let Some((prefix, name)) =
+        url.rsplit_once('/').filter(|(prefix, name)| names.is_empty() && !name.is_empty() && *prefix != "s3:/")
+    else {
         return folder::open(Tree { backend: Backend::Bucket(objects, runtime), names }, options);
     };
     let mut copy = tempfile::Builder::new().suffix(name).tempfile()?;
@@ -64,7 +67,8 @@ impl Tree {
     pub fn directory(root: PathBuf, confine: Option<PathBuf>) -> Result<Self> {
         let is_wanted = |entry: &walkdir::DirEntry| {
             let escapes = |limit: &PathBuf| entry.path().canonicalize().is_ok_and(|real| !real.starts_with(limit));
-            let is_foreign = entry.path_is_symlink() && entry.file_type().is_dir() && confine.as_ref().is_some_and(escapes);
+            let is_foreign =
+                entry.path_is_symlink() && entry.file_type().is_dir() && confine.as_ref().is_some_and(escapes);
             entry.depth() == 0 || !(is_stray(&entry.file_name().to_string_lossy()) || is_foreign)
         };
         let mut names = Vec::new();
@@ -87,11 +91,19 @@ impl Tree {
     pub fn archive(path: &Path) -> Result<Self> {
         let archive = open_zip(path)?;
         let names = archive.file_names().map(|name| Ok(name?.to_string())).collect::<Result<Vec<_>>>()?;
-        Ok(Self { names: names.into_iter().filter(|name| !name.ends_with('/')).collect(), backend: Backend::Archive(archive) })
+        Ok(Self {
+            names: names.into_iter().filter(|name| !name.ends_with('/')).collect(),
+            backend: Backend::Archive(archive),
+        })
     }
 
     /// Visits each of `names` with its content, or with why that cannot be had.
-    pub fn read(&mut self, names: &[String], limit: usize, mut visit: impl FnMut(&str, Result<Vec<u8>>) -> Result<()>) -> Result<()> {
+    pub fn read(
+        &mut self,
+        names: &[String],
+        limit: usize,
+        mut visit: impl FnMut(&str, Result<Vec<u8>>) -> Result<()>,
+    ) -> Result<()> {
         let check = move |size: u64| -> Result<()> {
             if size > limit as u64 { Err(format!("the file is over {} MiB", limit >> 20).into()) } else { Ok(()) }
         };
@@ -105,7 +117,9 @@ impl Tree {
             Backend::Directory { root, confine } => names.iter().try_for_each(|name| {
                 let mut read = || -> Result<_> {
                     let path = root.join(name);
-                    if let Some(limit) = confine && !path.canonicalize()?.starts_with(limit) {
+                    if let Some(limit) = confine
+                        && !path.canonicalize()?.starts_with(limit)
+                    {
                         return Err("it is a link that leads out of the allowed root".into());
                     }
                     let mut file = File::open(path)?;
@@ -114,7 +128,10 @@ impl Tree {
                 visit(name, read())
             }),
             Backend::Archive(archive) => names.iter().try_for_each(|name| {
-                visit(name, archive.by_name(name).map_err(Into::into).and_then(|mut file| whole(file.size(), &mut file)))
+                visit(
+                    name,
+                    archive.by_name(name).map_err(Into::into).and_then(|mut file| whole(file.size(), &mut file)),
+                )
             }),
             Backend::Bucket(objects, runtime) => {
                 let fetch = async |name: &String| -> Result<Result<Vec<u8>>> {
@@ -124,7 +141,9 @@ impl Tree {
                 };
                 let mut fetched = futures::stream::iter(names).map(&fetch).buffered(PREFETCH);
                 // A bucket that cannot be reached fails the job, not each of its items.
-                names.iter().try_for_each(|name| visit(name, runtime.block_on(fetched.next()).ok_or("the listing ended early")??))
+                names.iter().try_for_each(|name| {
+                    visit(name, runtime.block_on(fetched.next()).ok_or("the listing ended early")??)
+                })
             }
         }
     }

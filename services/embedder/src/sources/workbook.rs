@@ -10,7 +10,9 @@ type Workbook = Xlsx<std::io::BufReader<std::fs::File>>;
 fn cell(data: Data) -> Cell {
     match data {
         Data::Int(_) | Data::Float(_) => Cell::Number(data.to_string()),
-        Data::DateTime(time) if let Some(time) = time.as_datetime() => Cell::Text(time.to_string().trim_end_matches(" 00:00:00").into()),
+        Data::DateTime(time) if let Some(time) = time.as_datetime() => {
+            Cell::Text(time.to_string().trim_end_matches(" 00:00:00").into())
+        }
         other => Cell::Text(other.to_string()),
     }
 }
@@ -28,7 +30,8 @@ fn has_data(workbook: &mut Workbook, sheet: &str) -> Result<bool> {
 fn sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<String> {
     let mut sheets = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {
-        let is_candidate = wanted.map_or(sheet.visible == SheetVisible::Visible, |wanted| plain(wanted) == plain(&sheet.name));
+        let is_candidate =
+            wanted.map_or(sheet.visible == SheetVisible::Visible, |wanted| plain(wanted) == plain(&sheet.name));
         if is_candidate && sheet.typ == SheetType::WorkSheet && has_data(workbook, &sheet.name)? {
             sheets.push(sheet.name);
         }

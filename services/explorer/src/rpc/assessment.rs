@@ -49,13 +49,17 @@ impl Explorer {
         }
         let plan = |live: &Live| Ok((Some(Event::Audit(live.exploration.plan_audit(questions)).into()), ()));
         self.sessions.change(&request.session_id, plan).await?;
-        Ok(StartAuditResponse { audit: self.get_audit(GetAuditRequest { session_id: request.session_id }).await?.audit })
+        Ok(StartAuditResponse {
+            audit: self.get_audit(GetAuditRequest { session_id: request.session_id }).await?.audit,
+        })
     }
 
     pub(super) async fn get_audit(&self, request: GetAuditRequest) -> Result<GetAuditResponse> {
         let live = self.sessions.open(&request.session_id).await?;
-        let report = compute(|| live.exploration.audit()).ok_or(Error::Precondition("session_id: no audit has been started".into()))?;
-        let [precision, recall] = [report.precision, report.recall].map(|[low, high]| Some(Interval { low: low as f32, high: high as f32 }));
+        let report = compute(|| live.exploration.audit())
+            .ok_or(Error::Precondition("session_id: no audit has been started".into()))?;
+        let [precision, recall] =
+            [report.precision, report.recall].map(|[low, high]| Some(Interval { low: low as f32, high: high as f32 }));
         let (questions, answered) = (report.questions as u32, report.answered as u32);
         Ok(GetAuditResponse { audit: Some(Audit { results: report.results, questions, answered, precision, recall }) })
     }

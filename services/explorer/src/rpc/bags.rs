@@ -36,7 +36,8 @@ impl Explorer {
     pub(super) async fn list_bags(&self, request: ListBagsRequest) -> Result<ListBagsResponse> {
         let count = bounded("bag_count", request.bag_count, 16, MOST_BAGS)?;
         let examples = bounded("examples_per_bag", request.examples_per_bag, EXAMPLES, 100)?;
-        let make = |live: &Live| Ok((live.exploration.plan_split("", count).ok().map(|split| Event::Split(split).into()), ()));
+        let make =
+            |live: &Live| Ok((live.exploration.plan_split("", count).ok().map(|split| Event::Split(split).into()), ()));
         self.sessions.change(&request.session_id, make).await?;
         Ok(ListBagsResponse { bags: bags(&*self.sessions.open(&request.session_id).await?, "", examples).await? })
     }
@@ -58,7 +59,8 @@ impl Explorer {
     }
 
     pub(super) async fn split_bag(&self, request: SplitBagRequest) -> Result<SplitBagResponse> {
-        let (id, count) = (required("bag_id", &request.bag_id)?, bounded("bag_count", request.bag_count, 4, MOST_BAGS)?);
+        let (id, count) =
+            (required("bag_id", &request.bag_id)?, bounded("bag_count", request.bag_count, 4, MOST_BAGS)?);
         if count < 2 {
             return Err(invalid("bag_count", "must be at least 2"));
         }
@@ -67,6 +69,8 @@ impl Explorer {
             Ok((Some(Event::Split(split).into()), ()))
         };
         self.sessions.change(&request.session_id, split).await?;
-        Ok(SplitBagResponse { bags: bags(&*self.sessions.open(&request.session_id).await?, &format!("{id}."), EXAMPLES).await? })
+        Ok(SplitBagResponse {
+            bags: bags(&*self.sessions.open(&request.session_id).await?, &format!("{id}."), EXAMPLES).await?,
+        })
     }
 }

@@ -18,7 +18,13 @@ pub(super) fn verdict(verdict: Option<learn::Verdict>) -> i32 {
 }
 
 pub(super) fn failed_groups(setup: &Setup, label: &learn::Label) -> Vec<String> {
-    setup.group_names.iter().enumerate().filter(|(at, _)| label.failed_groups >> at & 1 == 1).map(|(_, name)| name.clone()).collect()
+    setup
+        .group_names
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| label.failed_groups >> at & 1 == 1)
+        .map(|(_, name)| name.clone())
+        .collect()
 }
 
 fn reason(reason: learn::Reason) -> Reason {
@@ -44,7 +50,8 @@ fn label(setup: &Setup, at: usize, given: &Label, key: learn::Key, default_autho
     if failed_groups != 0 && verdict.relevant() != Some(setup.settings.factorization.verdict(failed_groups)) {
         return Err(invalid(field("failed_groups"), "contradicts the verdict"));
     }
-    let author = Some(short(&field("author"), &given.author, 256)?).filter(|own| !own.is_empty()).unwrap_or(default_author);
+    let author =
+        Some(short(&field("author"), &given.author, 256)?).filter(|own| !own.is_empty()).unwrap_or(default_author);
     Ok(learn::Label { key, verdict, author: author.into(), failed_groups })
 }
 
@@ -58,7 +65,8 @@ async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn:
     loop {
         let (questions, probabilities) = compute(|| {
             let questions = session.questions(count, &taken);
-            let probabilities = session.probabilities(&questions.iter().map(|question| question.row).collect::<Vec<_>>());
+            let probabilities =
+                session.probabilities(&questions.iter().map(|question| question.row).collect::<Vec<_>>());
             (questions, probabilities)
         });
         let rows: Vec<_> = questions.iter().map(|question| question.row).collect();
@@ -66,7 +74,15 @@ async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn:
         for ((question, probability), item) in questions.iter().zip(probabilities).zip(live.items(rows).await?) {
             let pruned_bag_id = session.pruned_bag(question.row).unwrap_or_default().into();
             match item {
-                Some(item) => examples.push((item.key, Example { item: Some(listed_item(item)), reason: reason(question.reason).into(), probability, pruned_bag_id })),
+                Some(item) => examples.push((
+                    item.key,
+                    Example {
+                        item: Some(listed_item(item)),
+                        reason: reason(question.reason).into(),
+                        probability,
+                        pruned_bag_id,
+                    },
+                )),
                 None => taken.push(question.row),
             }
         }
@@ -84,22 +100,34 @@ impl Explorer {
             let live = self.sessions.open(&request.session_id).await?;
             let (keys, examples): (Vec<_>, _) = examples(&live, count, author).await?.into_iter().unzip();
             let is_reserved = author.is_empty() || live.has_reserved(author, &keys);
-            if is_reserved || live.try_append(Entry::Asked { author: author.into(), keys, at: exnav_store::now() }).await? {
+            if is_reserved
+                || live.try_append(Entry::Asked { author: author.into(), keys, at: exnav_store::now() }).await?
+            {
                 return Ok(NextExamplesResponse { examples });
             }
         }
     }
 
     pub(super) async fn submit_labels(&self, request: SubmitLabelsRequest) -> Result<SubmitLabelsResponse> {
-        let (request_id, author) = (short("request_id", &request.request_id, 128)?, short("author", &request.author, 256)?);
+        let (request_id, author) =
+            (short("request_id", &request.request_id, 128)?, short("author", &request.author, 256)?);
         if !(1..=LABELS).contains(&request.labels.len()) {
             return Err(invalid("labels", format!("has {}, and needs from 1 to {LABELS}", request.labels.len())));
         }
-        let ids = request.labels.iter().map(|label| required("labels.item_id", &label.item_id)).collect::<Result<Vec<_>>>()?;
+        let ids = request
+            .labels
+            .iter()
+            .map(|label| required("labels.item_id", &label.item_id))
+            .collect::<Result<Vec<_>>>()?;
         loop {
             let live = self.sessions.open(&request.session_id).await?;
             let keys = self.keys(live.session.corpus, "labels.item_id", &ids).await?;
-            let labels = request.labels.iter().zip(keys).enumerate().map(|(at, (given, key))| label(&live.session.settings, at, given, key, author));
+            let labels = request
+                .labels
+                .iter()
+                .zip(keys)
+                .enumerate()
+                .map(|(at, (given, key))| label(&live.session.settings, at, given, key, author));
             let event = Event::Labels(labels.collect::<Result<_>>()?);
             match live.requests.get(request_id) {
                 Some(earlier) if *earlier != event => return Err(reused()),
@@ -128,13 +156,26 @@ impl Explorer {
         let mut page = Page::<usize>::new(request.page_size, &request.page_token)?;
         let live = self.sessions.open(&request.session_id).await?;
         let all = live.exploration.labels();
-        let mut listed: Vec<_> = all.iter().enumerate().take(page.after.unwrap_or(usize::MAX)).rev().take(page.size + 1).collect();
+        let mut listed: Vec<_> =
+            all.iter().enumerate().take(page.after.unwrap_or(usize::MAX)).rev().take(page.size + 1).collect();
         let items = live.items(listed.iter().map(|(_, (row, _))| *row).collect::<Vec<_>>()).await?;
-        let labelled = |((_, (_, label)), item): (&(usize, &(learn::Row, &learn::Label)), Option<exnav_store::Item>)| {
-            let item = item.map(listed_item);
-            let (item_id, failed_groups) = (item.as_ref().map(|item| item.item_id.clone()).unwrap_or_default(), failed_groups(&live.session.settings, label));
-            LabelledItem { item, label: Some(Label { item_id, verdict: verdict(Some(label.verdict)), author: label.author.clone(), failed_groups }) }
-        };
+        let labelled =
+            |((_, (_, label)), item): (&(usize, &(learn::Row, &learn::Label)), Option<exnav_store::Item>)| {
+                let item = item.map(listed_item);
+                let (item_id, failed_groups) = (
+                    item.as_ref().map(|item| item.item_id.clone()).unwrap_or_default(),
+                    failed_groups(&live.session.settings, label),
+                );
+                LabelledItem {
+                    item,
+                    label: Some(Label {
+                        item_id,
+                        verdict: verdict(Some(label.verdict)),
+                        author: label.author.clone(),
+                        failed_groups,
+                    }),
+                }
+            };
         let mut labels: Vec<_> = listed.iter().zip(items).map(labelled).collect();
         page.size = page.size.min(super::fitting(&labels));
         let next_page_token = page.cut(&mut listed, |(position, _)| *position);

@@ -58,19 +58,31 @@ exnav_wire::serve! {
 
 impl Explorer {
     /// Has a worker embed the contents of the request's field called `field`.
-    async fn embed(&self, corpus_id: &str, field: &str, contents: Vec<Content>, as_query: bool) -> Result<Vec<Outsider>> {
+    async fn embed(
+        &self,
+        corpus_id: &str,
+        field: &str,
+        contents: Vec<Content>,
+        as_query: bool,
+    ) -> Result<Vec<Outsider>> {
         if contents.is_empty() {
             return Ok(Vec::new());
         }
         let request = Request::new(EmbedRequest { corpus_id: corpus_id.into(), contents, as_query });
-        let response = self.embedder.embed(request).await.map_err(|status| match status.message().split_once(": ") {
-            Some((own, cause)) if status.code() == Code::InvalidArgument => {
-                invalid(if field.ends_with('s') { own.replace("contents", field) } else { field.into() }, cause)
-            }
-            _ => Error::Remote(status),
-        })?;
+        let response =
+            self.embedder.embed(request).await.map_err(|status| match status.message().split_once(": ") {
+                Some((own, cause)) if status.code() == Code::InvalidArgument => {
+                    invalid(if field.ends_with('s') { own.replace("contents", field) } else { field.into() }, cause)
+                }
+                _ => Error::Remote(status),
+            })?;
         let outsider = |embedding: Embedding| Outsider {
-            terms: embedding.terms.into_iter().zip(embedding.term_weights).map(|(number, weight)| Term { number, weight }).collect(),
+            terms: embedding
+                .terms
+                .into_iter()
+                .zip(embedding.term_weights)
+                .map(|(number, weight)| Term { number, weight })
+                .collect(),
             vector: embedding.values,
         };
         Ok(response.into_inner().embeddings.into_iter().map(outsider).collect())

@@ -20,7 +20,9 @@ fn rank(live: &Live, result: &Ranked) -> u64 {
 
 fn judgements(live: &Live, of_labels: bool) -> Vec<(Key, Judgement)> {
     let session = &live.exploration;
-    let labelled = |(row, label): (Row, &learn::Label)| (row, label.verdict.relevant().map_or_else(|| session.probabilities(&[row])[0], f32::from));
+    let labelled = |(row, label): (Row, &learn::Label)| {
+        (row, label.verdict.relevant().map_or_else(|| session.probabilities(&[row])[0], f32::from))
+    };
     let rows: Vec<_> = match of_labels {
         true => session.labels().into_iter().map(labelled).collect(),
         false => session.results().iter().map(|result| (result.row, result.probability)).collect(),
@@ -31,7 +33,11 @@ fn judgements(live: &Live, of_labels: bool) -> Vec<(Key, Judgement)> {
         author: label.author.clone(),
         failed_groups: labels::failed_groups(&live.session.settings, label).join(";"),
     };
-    let judge = |row, probability| session.label_on(row).map_or(Judgement { probability, ..Default::default() }, |label| judgement(probability, label));
+    let judge = |row, probability| {
+        session
+            .label_on(row)
+            .map_or(Judgement { probability, ..Default::default() }, |label| judgement(probability, label))
+    };
     rows.into_iter().map(|(row, probability)| (live.loaded.index.key(row), judge(row, probability))).collect()
 }
 
@@ -58,23 +64,34 @@ impl Explorer {
 
     pub(super) async fn export(&self, request: ExportRequest) -> Result<Stream<ExportResponse>> {
         let (format, live) = (known("format", request.format)?, self.sessions.open(&request.session_id).await?);
-        let (rows, has_groups) = (compute(|| judgements(&live, request.labels)), !live.session.settings.group_names.is_empty());
+        let (rows, has_groups) =
+            (compute(|| judgements(&live, request.labels)), !live.session.settings.group_names.is_empty());
         let (store, corpus) = (self.store.clone(), self.store.corpus_numbered(live.session.corpus).await?);
         let (sender, receiver) = mpsc::channel(4);
         tokio::spawn(async move {
             let unwritable = |error| Error::Internal(format!("cannot write the export: {error}"));
             let send = async |bytes: Vec<u8>| {
                 for chunk in bytes.chunks(EXPORT_CHUNK) {
-                    sender.send(Ok(ExportResponse { data: chunk.into() })).await.map_err(|_| tonic::Status::cancelled("the caller left"))?;
+                    sender
+                        .send(Ok(ExportResponse { data: chunk.into() }))
+                        .await
+                        .map_err(|_| tonic::Status::cancelled("the caller left"))?;
                 }
                 Ok::<_, Error>(())
             };
             let write = async {
-                let (mut exporter, start) = Exporter::new(format, has_groups, corpus.profile.kind == Kind::Texts, corpus.profile.columns).map_err(unwritable)?;
+                let (mut exporter, start) =
+                    Exporter::new(format, has_groups, corpus.profile.kind == Kind::Texts, corpus.profile.columns)
+                        .map_err(unwritable)?;
                 send(start).await?;
                 for rows in rows.chunks(EXPORT_BATCH) {
-                    let items = store.items(corpus.number, &rows.iter().map(|(key, _)| *key).collect::<Vec<_>>()).await?;
-                    let batch: Vec<_> = items.into_iter().zip(rows).filter_map(|(item, (_, judgement))| Some((item?, judgement))).collect();
+                    let items =
+                        store.items(corpus.number, &rows.iter().map(|(key, _)| *key).collect::<Vec<_>>()).await?;
+                    let batch: Vec<_> = items
+                        .into_iter()
+                        .zip(rows)
+                        .filter_map(|(item, (_, judgement))| Some((item?, judgement)))
+                        .collect();
                     send(compute(|| exporter.write(&batch)).map_err(unwritable)?).await?;
                 }
                 send(exporter.finish().map_err(unwritable)?).await
@@ -100,6 +117,10 @@ impl Explorer {
         }
         let description = compute(|| live.exploration.describe());
         let factors = description.factors.into_iter().map(|columns| Factor { columns }).collect();
-        Ok(DescribeResultsResponse { where_clause: description.where_clause, agreement: description.agreement as f32, factors })
+        Ok(DescribeResultsResponse {
+            where_clause: description.where_clause,
+            agreement: description.agreement as f32,
+            factors,
+        })
     }
 }

@@ -24,10 +24,13 @@ impl Explorer {
     async fn query_vector(&self, corpus: &store::Corpus, loaded: &Loaded, query: Option<Query>) -> Result<Vec<f32>> {
         match query.and_then(|query| query.query) {
             None => Err(invalid("query", "is required")),
-            Some(query::Query::Content(content)) => Ok(self.embed(&corpus.id, "query.content", vec![content], true).await?.remove(0).vector),
+            Some(query::Query::Content(content)) => {
+                Ok(self.embed(&corpus.id, "query.content", vec![content], true).await?.remove(0).vector)
+            }
             Some(query::Query::ItemId(id)) => {
                 let (key, mut vector) = (self.keys(corpus.number, "query.item_id", &[&id]).await?[0], Vec::new());
-                let unindexed = || Error::Precondition(format!("query.item_id: the job that ingests {id:?} is not done"));
+                let unindexed =
+                    || Error::Precondition(format!("query.item_id: the job that ingests {id:?} is not done"));
                 loaded.read_vector(loaded.index.row(key).ok_or_else(unindexed)?, &mut vector).await?;
                 simd::normalise(&mut vector);
                 Some(vector).filter(|vector| !vector.is_empty()).ok_or_else(unindexed)
@@ -44,7 +47,8 @@ impl Explorer {
             let nearest = loaded.nearest(&vector, limit, allowed.as_deref().map(Vec::as_slice)).await?;
             let keys: Vec<_> = nearest.iter().map(|&(row, _)| loaded.index.key(row)).collect();
             let items = self.store.items(corpus.number, &keys).await?.into_iter().zip(nearest);
-            let mut matches: Vec<_> = items.filter_map(|(item, (_, score))| Some(Match { item: Some(listed_item(item?)), score })).collect();
+            let mut matches: Vec<_> =
+                items.filter_map(|(item, (_, score))| Some(Match { item: Some(listed_item(item?)), score })).collect();
             // Rather than fewer matches than were asked for, the last ones come with only their ids.
             for beyond in super::fitting(&matches)..matches.len() {
                 let item = matches[beyond].item.get_or_insert_default();
@@ -62,18 +66,22 @@ impl Explorer {
         let name = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(loaded.blob.as_bytes()));
         let respond = move |items| ExportTokensResponse { items, vocabulary: name.clone() };
         if request.query.is_some() {
-            let tokens = vocabulary.of_vector(&loaded.index, &self.query_vector(&corpus, &loaded, request.query).await?);
+            let tokens =
+                vocabulary.of_vector(&loaded.index, &self.query_vector(&corpus, &loaded, request.query).await?);
             return Ok(stream::iter([Ok(respond(vec![TokenizedItem { item_id: String::new(), tokens }]))]).boxed());
         }
         let (store, rows, step) = (self.store.clone(), loaded.index.len(), (TOKEN_BATCH / count).min(1000));
         let batch = move |start: usize| {
-            let (store, loaded, vocabulary, respond) = (store.clone(), loaded.clone(), vocabulary.clone(), respond.clone());
+            let (store, loaded, vocabulary, respond) =
+                (store.clone(), loaded.clone(), vocabulary.clone(), respond.clone());
             async move {
                 let rows: Vec<_> = (start as Row..rows.min(start + step) as Row).collect();
                 let keys: Vec<_> = rows.iter().map(|&row| loaded.index.key(row)).collect();
                 let items = store.items(corpus.number, &keys).await.map_err(Error::from)?;
                 let tokenized = items.into_iter().zip(compute(|| vocabulary.of_rows(&loaded.index, &rows)));
-                Ok(respond(tokenized.filter_map(|(item, tokens)| Some(TokenizedItem { item_id: item?.id, tokens })).collect()))
+                Ok(respond(
+                    tokenized.filter_map(|(item, tokens)| Some(TokenizedItem { item_id: item?.id, tokens })).collect(),
+                ))
             }
         };
         Ok(stream::iter((0..rows).step_by(step)).then(batch).boxed())

@@ -32,12 +32,15 @@ const LEARNERS: [(Learner, learn::Learner); 5] = [
 
 /// A session's settings for `corpus`, without what has to be embedded, and the names of its groups.
 pub fn settings(request: &CreateSessionRequest, corpus: &store::Corpus) -> Result<(Settings, Vec<String>)> {
-    let (strategy, learner): (Strategy, Learner) = (known("strategy", request.strategy)?, known("learner", request.learner)?);
+    let (strategy, learner): (Strategy, Learner) =
+        (known("strategy", request.strategy)?, known("learner", request.learner)?);
     let best = if corpus.profile.kind == Kind::Table { learn::Learner::Rules } else { learn::Learner::GaussianProcess };
     let strategy = STRATEGIES.into_iter().find(|pair| pair.0 == strategy).map(|pair| pair.1).unwrap_or_default();
     let learner = LEARNERS.into_iter().find(|pair| pair.0 == learner).map_or(best, |pair| pair.1);
     let (factorization, group_names) = factorization(request, &corpus.profile)?;
-    if factorization != Factorization::default() && !matches!(learner, learn::Learner::Rules | learn::Learner::VersionSpace) {
+    if factorization != Factorization::default()
+        && !matches!(learner, learn::Learner::Rules | learn::Learner::VersionSpace)
+    {
         return Err(invalid("learner", "only LEARNER_RULES and LEARNER_VERSION_SPACE take columns and groups"));
     }
     // Within what JSON holds exactly, in any language.
@@ -46,8 +49,14 @@ pub fn settings(request: &CreateSessionRequest, corpus: &store::Corpus) -> Resul
 }
 
 fn column(field: &str, profile: &store::Profile, name: &str) -> Result<String> {
-    let found = profile.columns.iter().find(|own| *own == name).or_else(|| profile.columns.iter().find(|own| own.eq_ignore_ascii_case(name.trim())));
-    found.cloned().ok_or_else(|| invalid(field, format!("there is no column {name:?}; the columns are {:?}", profile.columns)))
+    let found = profile
+        .columns
+        .iter()
+        .find(|own| *own == name)
+        .or_else(|| profile.columns.iter().find(|own| own.eq_ignore_ascii_case(name.trim())));
+    found
+        .cloned()
+        .ok_or_else(|| invalid(field, format!("there is no column {name:?}; the columns are {:?}", profile.columns)))
 }
 
 /// The named groups as a bit mask.
@@ -59,23 +68,31 @@ pub(super) fn group_mask(field: &str, all: &[String], names: &[String]) -> Resul
 }
 
 fn factorization(request: &CreateSessionRequest, profile: &store::Profile) -> Result<(Factorization, Vec<String>)> {
-    let columns = |field, names: &[String]| names.iter().map(|name| column(field, profile, name)).collect::<Result<Vec<_>>>();
+    let columns =
+        |field, names: &[String]| names.iter().map(|name| column(field, profile, name)).collect::<Result<Vec<_>>>();
     if profile.kind != Kind::Table && !(request.columns.is_empty() && request.groups.is_empty()) {
-        return Err(invalid("columns", format!("only a table has columns to learn from, and this corpus is of kind {}", profile.kind)));
+        return Err(invalid(
+            "columns",
+            format!("only a table has columns to learn from, and this corpus is of kind {}", profile.kind),
+        ));
     } else if request.groups.len() > GROUPS || request.any_of.len() > WAYS {
         return Err(invalid("groups", format!("at most {GROUPS} groups and {WAYS} alternatives are allowed")));
     }
     let (mut groups, mut names) = (Vec::new(), Vec::new());
     for group in &request.groups {
         let members = columns("groups.columns", &group.columns)?;
-        let name = if group.name.is_empty() { members.join("+") } else { short("groups.name", &group.name, 256)?.into() };
+        let name =
+            if group.name.is_empty() { members.join("+") } else { short("groups.name", &group.name, 256)?.into() };
         if members.is_empty() || names.contains(&name) {
             return Err(invalid("groups", format!("group {name:?} needs a column, and a name of its own")));
         }
         groups.push(members);
         names.push(name);
     }
-    let way = |set: &GroupSet| match (group_mask("any_of.passing", &names, &set.passing)?, group_mask("any_of.failing", &names, &set.failing)?) {
+    let way = |set: &GroupSet| match (
+        group_mask("any_of.passing", &names, &set.passing)?,
+        group_mask("any_of.failing", &names, &set.failing)?,
+    ) {
         (passing, failing) if passing & failing == 0 && passing | failing != 0 => Ok(Way { passing, failing }),
         _ => Err(invalid("any_of", "each alternative needs a group, and none may both pass and fail")),
     };
@@ -89,7 +106,8 @@ fn factorization(request: &CreateSessionRequest, profile: &store::Profile) -> Re
 
 fn session(stored: store::Session<Setup>) -> Session {
     let Setup { settings, query_text, group_names, .. } = stored.settings;
-    let groups = group_names.into_iter().zip(settings.factorization.groups).map(|(name, columns)| ColumnGroup { name, columns });
+    let groups =
+        group_names.into_iter().zip(settings.factorization.groups).map(|(name, columns)| ColumnGroup { name, columns });
     Session {
         session_id: stored.id,
         corpus_id: stored.corpus_id,
@@ -108,18 +126,25 @@ impl Explorer {
     /// The keys of items that must all exist.
     pub(super) async fn keys(&self, corpus: i64, field: &str, ids: &[&str]) -> Result<Vec<learn::Key>> {
         let found = self.store.look_up(corpus, ids).await?;
-        let missing = |id| Error::Missing { field: field.into(), cause: format!("there is no item {id:?} in the corpus") };
+        let missing =
+            |id| Error::Missing { field: field.into(), cause: format!("there is no item {id:?} in the corpus") };
         ids.iter().map(|&id| found.get(id).map(|(key, _)| *key).ok_or_else(|| missing(id))).collect()
     }
 
     pub(super) async fn filter(&self, corpus: &store::Corpus, filter: Option<Filter>) -> Result<indexes::Filter> {
         let Filter { metadata, item_ids } = filter.unwrap_or_default();
         if item_ids.len() > FILTER_IDS {
-            return Err(invalid("filter.item_ids", format!("has {} ids, and at most {FILTER_IDS} are allowed", item_ids.len())));
+            return Err(invalid(
+                "filter.item_ids",
+                format!("has {} ids, and at most {FILTER_IDS} are allowed", item_ids.len()),
+            ));
         }
-        let metadata = metadata.into_iter().map(|(name, value)| Ok((column("filter.metadata", &corpus.profile, &name)?, value)));
+        let metadata =
+            metadata.into_iter().map(|(name, value)| Ok((column("filter.metadata", &corpus.profile, &name)?, value)));
         let metadata = metadata.collect::<Result<_>>()?;
-        let mut keys = self.keys(corpus.number, "filter.item_ids", &item_ids.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+        let mut keys = self
+            .keys(corpus.number, "filter.item_ids", &item_ids.iter().map(String::as_str).collect::<Vec<_>>())
+            .await?;
         keys.sort_unstable();
         Ok(indexes::Filter { metadata, keys: Some(keys).filter(|keys| !keys.is_empty()) })
     }
@@ -129,17 +154,29 @@ impl Explorer {
         let (settings, group_names) = settings(&request, &corpus)?;
         let name = short("name", &request.name, 256)?;
         if request.examples.len() > OUTSIDE_EXAMPLES {
-            return Err(invalid("examples", format!("has {}, and at most {OUTSIDE_EXAMPLES} are allowed", request.examples.len())));
-        } else if !request.examples.is_empty() && matches!(settings.learner, learn::Learner::Rules | learn::Learner::VersionSpace) {
-            return Err(invalid("examples", "this learner takes only the corpus's own items; label one of those instead"));
+            return Err(invalid(
+                "examples",
+                format!("has {}, and at most {OUTSIDE_EXAMPLES} are allowed", request.examples.len()),
+            ));
+        } else if !request.examples.is_empty()
+            && matches!(settings.learner, learn::Learner::Rules | learn::Learner::VersionSpace)
+        {
+            return Err(invalid(
+                "examples",
+                "this learner takes only the corpus's own items; label one of those instead",
+            ));
         }
         let filter = self.filter(&corpus, request.filter).await?;
-        let allowed = with_retry(async || self.indexes.current(&self.store.corpus(&corpus.id).await?).await?.allowed(&filter).await).await?;
+        let allowed = with_retry(async || {
+            self.indexes.current(&self.store.corpus(&corpus.id).await?).await?.allowed(&filter).await
+        })
+        .await?;
         if allowed.is_some_and(|allowed| !allowed.contains(&true)) {
             return Err(invalid("filter", "no item passes it"));
         }
         let query_text = short("query_text", request.query_text.trim(), 64 << 10)?.to_owned();
-        let query = (!query_text.is_empty()).then(|| Content { content: Some(content::Content::Text(query_text.clone())) });
+        let query =
+            (!query_text.is_empty()).then(|| Content { content: Some(content::Content::Text(query_text.clone())) });
         let hint = self.embed(&corpus.id, "query_text", query.into_iter().collect(), true).await?.pop();
         let examples = self.embed(&corpus.id, "examples", request.examples, false).await?;
         let setup = Setup { settings: Settings { hint, examples, ..settings }, filter, query_text, group_names };
@@ -148,7 +185,9 @@ impl Explorer {
     }
 
     pub(super) async fn get_session(&self, request: GetSessionRequest) -> Result<GetSessionResponse> {
-        Ok(GetSessionResponse { session: Some(session(self.store.session(required("session_id", &request.session_id)?).await?)) })
+        Ok(GetSessionResponse {
+            session: Some(session(self.store.session(required("session_id", &request.session_id)?).await?)),
+        })
     }
 
     pub(super) async fn list_sessions(&self, request: Request<ListSessionsRequest>) -> Result<ListSessionsResponse> {
@@ -159,7 +198,9 @@ impl Explorer {
             id => Some(self.store.corpus(id).await?.number),
         };
         let (mut sessions, mut before) = (Vec::new(), page.after.clone().unwrap_or_default());
-        while sessions.len() <= page.size && let more @ [.., last] = &self.store.sessions::<Setup>(corpus, &before, page.size + 1).await?[..] {
+        while sessions.len() <= page.size
+            && let more @ [.., last] = &self.store.sessions::<Setup>(corpus, &before, page.size + 1).await?[..]
+        {
             before.clone_from(&last.id);
             sessions.extend(more.iter().filter(|stored| visible(&stored.corpus_id)).cloned().map(session));
         }

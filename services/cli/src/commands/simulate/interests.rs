@@ -63,7 +63,14 @@ pub struct Task {
 }
 
 impl Options {
-    pub async fn tasks(&self, store: &Store, corpus: &Corpus, index: &Index, runs: u16, seed: u32) -> Result<Vec<Task>> {
+    pub async fn tasks(
+        &self,
+        store: &Store,
+        corpus: &Corpus,
+        index: &Index,
+        runs: u16,
+        seed: u32,
+    ) -> Result<Vec<Task>> {
         let task = |name: String, count: u8, draw: &dyn Fn(&mut exnav_learn::Random, usize) -> Vec<Vec<Row>>| {
             let interest = |run| draw(&mut random(seed.into(), run), count.into()).into_iter().flatten().collect();
             Task { name, session: Default::default(), interests: (0..runs.into()).map(interest).collect() }
@@ -71,14 +78,20 @@ impl Options {
         if let Some(path) = &self.truth {
             let classes = classes(path, store, corpus, index).await?;
             let pick = |random: &mut _, count| classes.choose_multiple(random, count).cloned().collect();
-            return Ok(self.regions.iter().map(|&count| task(format!("{count} of {} classes", classes.len()), count, &pick)).collect());
+            return Ok(self
+                .regions
+                .iter()
+                .map(|&count| task(format!("{count} of {} classes", classes.len()), count, &pick))
+                .collect());
         }
         if self.predicate.is_some() || self.queries.is_some() {
             return self.table_tasks(index, runs).await;
         }
         ensure!(self.size.iter().all(|size| *size > 0.0 && *size <= 100.0), "--size must be over 0 and at most 100");
         let regions = |count: u8, size: f32| {
-            task(format!("{count} x {size}%"), count, &|random, count| (0..count).map(|_| random_region(index, size / 100.0, random)).collect())
+            task(format!("{count} x {size}%"), count, &|random, count| {
+                (0..count).map(|_| random_region(index, size / 100.0, random)).collect()
+            })
         };
         Ok(self.regions.iter().flat_map(|&count| self.size.iter().map(move |&size| regions(count, size))).collect())
     }
@@ -86,8 +99,14 @@ impl Options {
     async fn table_tasks(&self, index: &Index, runs: u16) -> Result<Vec<Task>> {
         ensure!(index.is_table(), "--where and --queries need a table");
         let mut queries: Vec<Query> = match &self.queries {
-            Some(path) => serde_json::from_slice(&crate::client::read(path)?).with_context(|| path.display().to_string())?,
-            None => vec![Query { name: "--where".into(), predicate: self.predicate.clone().unwrap_or_default(), ..Default::default() }],
+            Some(path) => {
+                serde_json::from_slice(&crate::client::read(path)?).with_context(|| path.display().to_string())?
+            }
+            None => vec![Query {
+                name: "--where".into(),
+                predicate: self.predicate.clone().unwrap_or_default(),
+                ..Default::default()
+            }],
         };
         queries.retain(|query| self.query.is_empty() || self.query.contains(&query.name));
         ensure!(!queries.is_empty(), "there is no such query");
@@ -95,7 +114,10 @@ impl Options {
         for query in queries {
             let mut interest: Interest = select(&mut database, &query.predicate).await?.into_iter().collect();
             ensure!(!interest.relevant.is_empty(), "{} selects no row", query.name);
-            let mut session = CreateSessionRequest { columns: if self.all_columns { Vec::new() } else { query.columns }, ..Default::default() };
+            let mut session = CreateSessionRequest {
+                columns: if self.all_columns || self.factorized { Vec::new() } else { query.columns },
+                ..Default::default()
+            };
             let mut groups = Vec::new();
             for group in query.groups.into_iter().filter(|_| self.factorized) {
                 let mut passes = vec![false; index.len()];
@@ -114,15 +136,23 @@ async fn classes(path: &str, store: &Store, corpus: &Corpus, index: &Index) -> R
     let mut rows = std::collections::HashMap::new();
     let visit = |item: exnav_store::Item| {
         // An image may be named without its extension.
-        let stem = item.id.rsplit_once('.').filter(|_| corpus.profile.kind == exnav_store::Kind::Images).map(|(stem, _)| stem.to_owned());
+        let stem = item
+            .id
+            .rsplit_once('.')
+            .filter(|_| corpus.profile.kind == exnav_store::Kind::Images)
+            .map(|(stem, _)| stem.to_owned());
         rows.extend(stem.into_iter().chain([item.id]).zip(std::iter::repeat(index.row(item.key))));
     };
     store.scan(corpus.number, visit).await?;
     let mut classes = BTreeMap::<_, Vec<_>>::new();
     for (label, item) in rows_with(path, "label")? {
-        classes.entry(label).or_default().extend(rows.get(&item.id).with_context(|| format!("{path}: the corpus has no item {:?}", item.id))?);
+        classes
+            .entry(label)
+            .or_default()
+            .extend(rows.get(&item.id).with_context(|| format!("{path}: the corpus has no item {:?}", item.id))?);
     }
-    let (typical, others): (Vec<_>, _) = classes.into_values().partition(|class| CLASS_SHARES.contains(&(class.len() as f64 / index.len() as f64)));
+    let (typical, others): (Vec<_>, _) =
+        classes.into_values().partition(|class| CLASS_SHARES.contains(&(class.len() as f64 / index.len() as f64)));
     Ok(if typical.is_empty() { others } else { typical })
 }
 
@@ -133,15 +163,22 @@ async fn load(index: &Index) -> Result<SqliteConnection> {
     sqlx::query(AssertSqlSafe(format!("CREATE TABLE items ({})", names.join(",")))).execute(&mut database).await?;
     for start in (0..index.len()).step_by((30_000 / (fields.len() + 1)).max(1)) {
         let mut insert = sqlx::QueryBuilder::new(format!("INSERT INTO items (_rowid_, {})", names.join(",")));
-        insert.push_values(start as Row..index.len().min(start + 30_000 / (fields.len() + 1)) as Row, |mut values, row| {
-            values.push_bind(row);
-            for (at, field) in fields.iter().enumerate() {
-                match (&field.domain, index.table.value(at, row)) {
-                    (Domain::Levels(levels), level) => values.push_bind(Some(levels[level as usize].clone()).filter(|level| !level.is_empty())),
-                    (Domain::Numbers { .. }, number) => values.push_bind(Some(number).filter(|number| !number.is_nan())),
-                };
-            }
-        });
+        insert.push_values(
+            start as Row..index.len().min(start + 30_000 / (fields.len() + 1)) as Row,
+            |mut values, row| {
+                values.push_bind(row);
+                for (at, field) in fields.iter().enumerate() {
+                    match (&field.domain, index.table.value(at, row)) {
+                        (Domain::Levels(levels), level) => {
+                            values.push_bind(Some(levels[level as usize].clone()).filter(|level| !level.is_empty()))
+                        }
+                        (Domain::Numbers { .. }, number) => {
+                            values.push_bind(Some(number).filter(|number| !number.is_nan()))
+                        }
+                    };
+                }
+            },
+        );
         insert.build().execute(&mut database).await?;
     }
     Ok(database)

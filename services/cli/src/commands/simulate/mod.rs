@@ -138,15 +138,29 @@ impl Simulate {
         let tasks = self.interests.tasks(&store, &corpus, &index, self.runs, self.seed).await?;
         let (schemes, prunings): (&[_], &[_]) = match index.is_table() {
             true => (&[Scheme::Default, Scheme::VersionSpace], &[Pruning::None]),
-            false => (&[Scheme::Default, Scheme::Random, Scheme::Request, Scheme::Tu, Scheme::Raru], &[Pruning::None, Pruning::AllSeeing]),
+            false => (
+                &[Scheme::Default, Scheme::Random, Scheme::Request, Scheme::Tu, Scheme::Raru],
+                &[Pruning::None, Pruning::AllSeeing],
+            ),
         };
-        let (schemes, prunings) = (if self.scheme.is_empty() { schemes } else { &self.scheme }, if self.pruning.is_empty() { prunings } else { &self.pruning });
+        let (schemes, prunings) = (
+            if self.scheme.is_empty() { schemes } else { &self.scheme },
+            if self.pruning.is_empty() { prunings } else { &self.pruning },
+        );
         let (pool, mut rows) = (Arc::new(Pool::whole(index)), Vec::new());
-        let plan = trial::Plan { max_labels: self.max_labels as usize, targets: &self.target, at: &self.at, audit: self.audit };
+        let plan = trial::Plan {
+            max_labels: self.max_labels as usize,
+            targets: &self.target,
+            at: &self.at,
+            audit: self.audit,
+        };
         let bar = indicatif::ProgressBar::new((tasks.len() * schemes.len() * prunings.len()) as u64);
-        for (task, &scheme, &pruning) in tasks.iter().flat_map(|t| schemes.iter().flat_map(move |s| prunings.iter().map(move |p| (t, s, p)))) {
+        for (task, &scheme, &pruning) in
+            tasks.iter().flat_map(|t| schemes.iter().flat_map(move |s| prunings.iter().map(move |p| (t, s, p))))
+        {
             let (strategy, learner) = scheme.session();
-            let request = CreateSessionRequest { strategy: strategy.into(), learner: learner.into(), ..task.session.clone() };
+            let request =
+                CreateSessionRequest { strategy: strategy.into(), learner: learner.into(), ..task.session.clone() };
             let (settings, _) = exnav_explorer::settings(&request, &corpus)?;
             let outcome = plan.play(&pool, &settings, self.user(pruning), &task.interests, self.seed);
             rows.push(report::Row { task: task.name.clone(), scheme: name(scheme), pruning: name(pruning), outcome });

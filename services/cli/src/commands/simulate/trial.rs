@@ -75,7 +75,8 @@ impl Player {
         let asked = self.run.session.audit().map_or(0, |audit| audit.questions);
         self.run.session.questions(asked, &[]).into_iter().for_each(|question| self.run.answer(question.row, false));
         let report = self.run.session.audit().expect("an audit has begun");
-        let judge = |[low, high]: [f64; 2], truth: f64| (f64::from((low - 1e-9..=high + 1e-9).contains(&truth)), high - low);
+        let judge =
+            |[low, high]: [f64; 2], truth: f64| (f64::from((low - 1e-9..=high + 1e-9).contains(&truth)), high - low);
         [judge(report.precision, self.quality.precision), judge(report.recall, self.quality.recall)]
     }
 }
@@ -86,9 +87,21 @@ fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 }
 
 impl Plan<'_> {
-    pub fn play(&self, pool: &Arc<Pool>, settings: &Settings, user: User, interests: &[Interest], seed: u32) -> Outcome {
+    pub fn play(
+        &self,
+        pool: &Arc<Pool>,
+        settings: &Settings,
+        user: User,
+        interests: &[Interest],
+        seed: u32,
+    ) -> Outcome {
         let start = |(number, interest): (usize, &Interest)| Player {
-            run: Run::start(pool.clone(), Settings { seed: u64::from(seed) << 16 | number as u64, ..settings.clone() }, user, interest),
+            run: Run::start(
+                pool.clone(),
+                Settings { seed: u64::from(seed) << 16 | number as u64, ..settings.clone() },
+                user,
+                interest,
+            ),
             quality: Quality::default(),
             reached: vec![None; self.targets.len()],
         };
@@ -96,11 +109,13 @@ impl Plan<'_> {
         let mut stops = [&checkpoints(self.max_labels), self.at].concat();
         stops.sort_unstable();
         stops.dedup();
-        let (last_target, last_at) = (self.targets.iter().copied().fold(0.0, f64::max), self.at.iter().copied().max().unwrap_or(0));
+        let (last_target, last_at) =
+            (self.targets.iter().copied().fold(0.0, f64::max), self.at.iter().copied().max().unwrap_or(0));
         let (mut stops, mut curve) = (stops.into_iter(), Vec::new());
         for labels in stops.by_ref() {
             players.par_iter_mut().with_max_len(1).for_each(|player| player.advance(labels, self.targets));
-            let [f1, recall] = [|q: Quality| q.f1, |q: Quality| q.recall].map(|part| mean(players.iter().map(|player| part(player.quality))));
+            let [f1, recall] = [|q: Quality| q.f1, |q: Quality| q.recall]
+                .map(|part| mean(players.iter().map(|player| part(player.quality))));
             curve.push(Point { labels, f1, recall });
             if labels >= last_at && (f1 >= last_target || self.audit.is_some()) {
                 break;
@@ -113,11 +128,16 @@ impl Plan<'_> {
         let descriptions = players.par_iter().filter(|_| pool.index.is_table()).map(describe).collect();
         let audit = self.audit.map(|questions| {
             let audits: Vec<_> = players.par_iter_mut().map(|player| player.audit(questions)).collect();
-            Audited { coverage: [0, 1].map(|i| mean(audits.iter().map(|a| a[i].0))), width: [0, 1].map(|i| mean(audits.iter().map(|a| a[i].1))) }
+            Audited {
+                coverage: [0, 1].map(|i| mean(audits.iter().map(|a| a[i].0))),
+                width: [0, 1].map(|i| mean(audits.iter().map(|a| a[i].1))),
+            }
         });
         players.par_iter_mut().with_max_len(1).for_each(|player| {
             let mut later = stops.clone();
-            while player.reached.contains(&None) && let Some(labels) = later.next() {
+            while player.reached.contains(&None)
+                && let Some(labels) = later.next()
+            {
                 player.advance(labels, self.targets);
             }
         });

@@ -1,0 +1,7 @@
+//! The real binary, with the real models and the embedded store.
+
+mod commands;
+mod corpora;
+mod harness;
+mod security;
+mod sessions;

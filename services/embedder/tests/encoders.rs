@@ -1,0 +1,165 @@
+//! The real models, against vectors that `tests/reference/encoders.py` computed with PyTorch.
+
+use exnav_embedder::encoders::{Device, Encoded, Encoders, Purpose, picture};
+use exnav_embedder::sources::Content;
+use exnav_learn::simd::dot;
+use exnav_store::{Kind, Profile};
+use image::{DynamicImage, ImageEncoder, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+static ENCODERS: LazyLock<Encoders> = LazyLock::new(|| Encoders::new(cache(), Device::Cpu, 1).unwrap());
+
+fn cache() -> PathBuf {
+    dirs::cache_dir().unwrap().join("exnav")
+}
+
+fn reference(file: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reference").join(file)).unwrap()
+}
+
+fn encode(model: &str, content: &Content, purpose: Purpose) -> Encoded {
+    let kind = if matches!(content, Content::Text(_)) { Kind::Texts } else { Kind::Images };
+    ENCODERS
+        .for_corpus(&Profile { kind, model: model.into(), ..Default::default() })
+        .unwrap()
+        .unwrap()
+        .encode(content, purpose)
+        .unwrap()
+}
+
+fn text(model: &str, text: &str) -> Encoded {
+    encode(model, &Content::Text(text.into()), Purpose::Corpus)
+}
+
+#[test]
+fn the_encoders_agree_with_pytorch() {
+    let vectors: BTreeMap<String, BTreeMap<String, Vec<f32>>> =
+        serde_json::from_slice(&reference("vectors.json")).unwrap();
+    for (model, least) in
+        [("minilm-fp32", 0.999), ("minilm", 0.97), ("resnet18-fp32", 0.99), ("resnet18", 0.97), ("resnet50", 0.99)]
+    {
+        for (input, expected) in &vectors[model.trim_end_matches("-fp32")] {
+            let content = if model.starts_with("minilm") {
+                Content::Text(input.clone())
+            } else {
+                Content::Image(reference(input))
+            };
+            let cosine =
+                dot(&encode(model, &content, Purpose::Corpus).vector, expected) / dot(expected, expected).sqrt();
+            assert!(cosine >= least, "{model} on {input:.30}: {cosine}");
+        }
+    }
+}
+
+#[test]
+fn a_long_text_is_read_in_windows_and_never_cut_in_silence() {
+    let [opening, ending] = ["The committee reviewed the harbour plans. ", "Penguins huddle to survive the winter. "];
+    let (short, long) =
+        (text("minilm", &opening.repeat(40)), text("minilm", &(opening.repeat(40) + &ending.repeat(40))));
+    let penguins = text("minilm", ending).vector;
+    assert!(dot(&long.vector, &penguins) > dot(&short.vector, &penguins) + 0.2);
+    let book = text("minilm", &(opening.repeat(700) + "zebra"));
+    assert!(book.shortened && !long.shortened);
+    assert!(book.terms.iter().any(|term| term.number == text("minilm", "Zebra").terms[0].number));
+}
+
+#[test]
+fn a_model_in_a_folder_runs_as_its_config_files_say() {
+    let pinned = text("minilm-fp32", "query: lost parcel").vector;
+    let folder = |files: &[(&str, &str)]| {
+        let (folder, minilm) = (
+            tempfile::tempdir().unwrap(),
+            cache().join("Xenova/all-MiniLM-L6-v2/751bff37182d3f1213fa05d7196b954e230abad9"),
+        );
+        std::fs::create_dir(folder.path().join("1_Pooling")).unwrap();
+        ["onnx", "tokenizer.json"]
+            .iter()
+            .for_each(|name| std::os::unix::fs::symlink(minilm.join(name), folder.path().join(name)).unwrap());
+        files.iter().for_each(|(name, content)| std::fs::write(folder.path().join(name), content).unwrap());
+        folder
+    };
+    let prefixed = folder(&[(
+        "config_sentence_transformers.json",
+        r#"{"prompts": {"query": "query: ", "passage": "passage: "}}"#,
+    )]);
+    let query = encode(prefixed.path().to_str().unwrap(), &Content::Text("lost parcel".into()), Purpose::Query);
+    assert!(dot(&query.vector, &pinned) > 0.9999);
+    assert!(dot(&text(prefixed.path().to_str().unwrap(), "lost parcel").vector, &pinned) < 0.99);
+    let first_token =
+        folder(&[("1_Pooling/config.json", r#"{"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false}"#)]);
+    assert!(dot(&text(first_token.path().to_str().unwrap(), "query: lost parcel").vector, &pinned) < 0.9);
+    let other = Profile {
+        model: first_token.path().to_str().unwrap().into(),
+        fingerprint: "another".into(),
+        ..Default::default()
+    };
+    assert!(ENCODERS.for_corpus(&other).err().unwrap().to_string().contains("other weights or settings"));
+}
+
+fn saved(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    picture.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// Red on the left, and blue on the right.
+fn halves() -> RgbImage {
+    RgbImage::from_fn(64, 32, |x, _| Rgb(if x < 32 { [250, 0, 0] } else { [0, 0, 250] }))
+}
+
+fn is_near(pixel: &Rgb<u8>, expected: [u8; 3]) -> bool {
+    pixel.0.iter().zip(expected).all(|(value, expected)| value.abs_diff(expected) < 12)
+}
+
+#[test]
+fn pictures_are_read_as_a_viewer_shows_them() {
+    let formats =
+        [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Gif, ImageFormat::WebP, ImageFormat::Tiff, ImageFormat::Bmp];
+    let deep = saved(DynamicImage::from(halves()).into_rgb16(), ImageFormat::Png);
+    for bytes in formats.map(|format| saved(halves(), format)).into_iter().chain([deep]) {
+        let picture = picture::decode(&bytes, 224).unwrap();
+        assert!(is_near(picture.get_pixel(4, 4), [250, 0, 0]) && is_near(picture.get_pixel(60, 4), [0, 0, 250]));
+        assert!(
+            std::panic::catch_unwind(|| picture::decode(&bytes[..bytes.len() * 2 / 3], 224).is_err()).unwrap_or(true)
+        );
+    }
+    let clear =
+        picture::decode(&saved(RgbaImage::from_pixel(2, 2, Rgba([0, 0, 0, 0])), ImageFormat::Png), 224).unwrap();
+    assert_eq!(clear.get_pixel(0, 0).0, [255; 3]);
+
+    let mut turned = Vec::new();
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut turned);
+    encoder.set_exif_metadata(b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".into()).unwrap();
+    encoder.encode_image(&halves()).unwrap();
+    let upright = picture::decode(&turned, 224).unwrap();
+    assert!(upright.dimensions() == (32, 64) && is_near(upright.get_pixel(4, 60), [0, 0, 250]));
+}
+
+#[test]
+fn unreadable_pictures_say_why() {
+    let mut huge = saved(halves(), ImageFormat::Jpeg);
+    let frame = huge.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+    huge[frame + 5..frame + 9].fill(0xee);
+    let encoder = ENCODERS
+        .for_corpus(&Profile { kind: Kind::Images, model: "resnet18".into(), ..Default::default() })
+        .unwrap()
+        .unwrap();
+    let cases = [
+        (&b""[..], "empty"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
+        (b"<html>", "not an image"),
+        (&huge, "256 million"),
+        (&reference("wide.jpg")[..4000], "cut short"),
+    ];
+    for (bytes, cause) in cases {
+        let reason = encoder.encode(&Content::Image(bytes.into()), Purpose::Corpus).err().unwrap();
+        assert!(reason.contains(cause), "{reason}");
+    }
+    for (width, height) in [(1, 1), (3000, 1), (1, 3000)] {
+        encoder
+            .encode(&Content::Image(saved(RgbImage::new(width, height), ImageFormat::Png)), Purpose::Corpus)
+            .unwrap();
+    }
+}
