@@ -26,21 +26,22 @@ unprivileged() {
 }
 
 start_postgres() {
-    [ -d "$TEST_SERVICES/postgres" ] || unprivileged initdb --auth trust --username exnav --encoding UTF8 "$TEST_SERVICES/postgres"
-    unprivileged pg_ctl start --wait --pgdata "$TEST_SERVICES/postgres" --log "$TEST_SERVICES/postgres.log" \
+    [ -d "$TEST_SERVICES/postgres" ] || unprivileged "$tools/bin/initdb" --auth trust --username exnav --encoding UTF8 "$TEST_SERVICES/postgres"
+    unprivileged "$tools/bin/pg_ctl" start --wait --pgdata "$TEST_SERVICES/postgres" --log "$TEST_SERVICES/postgres.log" \
         --options "-p $postgres_port -k $TEST_SERVICES -c listen_addresses=127.0.0.1 -c max_connections=400"
 }
 
 stop_postgres() {
-    unprivileged pg_ctl stop --wait --mode immediate --pgdata "$TEST_SERVICES/postgres"
+    unprivileged "$tools/bin/pg_ctl" stop --wait --mode immediate --pgdata "$TEST_SERVICES/postgres"
 }
 
 start_s3() {
     mkdir -p "$TEST_SERVICES/s3"
-    weed server -dir "$TEST_SERVICES/s3" -ip 127.0.0.1 -ip.bind 127.0.0.1 -master.port 29333 -volume.port 28080 \
+    "$tools/bin/weed" server -dir "$TEST_SERVICES/s3" -ip 127.0.0.1 -ip.bind 127.0.0.1 -master.port 29333 -volume.port 28080 \
         -filer.port 28888 -s3 -s3.port $s3_port -master.volumeSizeLimitMB 1024 -volume.max 100 -master.telemetry=false \
         >>"$TEST_SERVICES/s3.log" 2>&1 &
     echo $! >"$TEST_SERVICES/s3.pid"
+    disown
     local put=(curl --silent --noproxy '*' --max-time 5 --aws-sigv4 aws:amz:us-east-1:s3 --request PUT
         --user "$AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY" --header "x-amz-content-sha256: UNSIGNED-PAYLOAD")
     for _ in $(seq 120); do
@@ -55,8 +56,6 @@ stop_s3() {
     kill -KILL "$(cat "$TEST_SERVICES/s3.pid")"
 }
 
-export PATH=$PATH:$tools/bin
-for tool in initdb pg_ctl weed; do hash -p "$tools/bin/$tool" "$tool"; done
 case $1 in
 install) install && echo "$tools/bin" ;;
 start | stop) "$1_$2" >/dev/null ;;

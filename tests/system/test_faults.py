@@ -11,6 +11,8 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from pathlib import Path
+
 import pytest
 from harness import TICKETS, Refused, service, status_of, until
 
@@ -151,17 +153,20 @@ def test_an_item_that_kills_its_worker_is_set_aside(embedded):
     (embedded.folder / "photos").mkdir()
     for n in range(5):
         Image.new("RGB", (64, 64), (50 * n, 0, 0)).save(embedded.folder / f"photos/{n}.png")
-    # Within the limit on pixels, but more than the workers below have memory for.
+    # Within the limit on pixels, but over the memory limit below, at which a worker is killed as in a container.
     Image.new("1", (15_900, 15_900)).save(embedded.folder / "photos/vast.png")
     explorer = embedded.start("serve", "--worker-url", "127.0.0.1:0", "--ingest-root", embedded.folder)
     job = explorer.call("IngestPath", corpus_id="c", path=str(embedded.folder / "photos"))["job"]["jobId"]
     deaths = 0
+
+    def is_out_of_memory(worker):
+        return int(Path(f"/proc/{worker.process.pid}/statm").read_text().split()[1]) * resource.getpagesize() > 500 << 20
+
     while not finished(explorer, job):
-        worker = embedded.spawn(
-            "worker", "--lease-seconds", "1", "--threads", "1", under=["prlimit", f"--data={700 << 20}", "--core=0"]
-        )
-        until(lambda: worker.process.poll() is not None or finished(explorer, job))  # noqa: B023
-        deaths += worker.process.poll() is not None
+        worker = embedded.spawn("worker", "--lease-seconds", "1", "--threads", "1")
+        until(lambda: is_out_of_memory(worker) or finished(explorer, job))  # noqa: B023
+        worker.kill()
+        deaths += 1
         assert deaths < 10
     (failure,) = explorer.call("ListFailures", job_id=job)["failures"]
     assert (failure["itemId"], finished(explorer, job)["ingested"]) == ("vast.png", "5")

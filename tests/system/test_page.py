@@ -124,7 +124,7 @@ def test_pictures_behind_a_token_from_a_dropped_example_with_bags_and_the_grid(e
         page.keyboard.press("Enter")
     page.get_by_role("link", name="shapes").click()
     page.locator("input[type=file]").set_input_files(folder / f"{MARKUP}0.png")
-    page.get_by_role("button", name="Start").click()
+    page.get_by_role("button", name="Start", exact=True).click()
     expect(page.locator(".stage img")).to_have_js_property("naturalWidth", 160)
     expect(page.locator(".stage .name")).to_contain_text(MARKUP)
 
@@ -161,7 +161,7 @@ def test_a_table_on_a_phone_with_answers_by_column(embedded, page):
     page.goto(f"http://{address}/#/corpus/furniture")
     for label in "price", "wood", "I will say":
         page.get_by_label(label).check()
-    page.get_by_role("button", name="Start").click()
+    page.get_by_role("button", name="Start", exact=True).click()
     expect(page.locator(".stage dd")).to_have_count(3)
     for _ in range(25):
         price, wood, _ = page.locator(".stage dd").all_inner_texts()

@@ -3,7 +3,7 @@
 use crate::index::{LEADING, Reduced, cells};
 use crate::points::cosines;
 use crate::simd::{add_scaled, top};
-use crate::{Error, Pool, Row, random};
+use crate::{Error, Key, Pool, Row, random};
 use linfa::DatasetBase;
 use linfa::traits::{Fit, Predict};
 use linfa_clustering::KMeans;
@@ -12,12 +12,14 @@ use serde::{Deserialize, Serialize};
 
 /// Enough of a bag's members to choose spread-out examples from.
 const EXAMPLE_CANDIDATES: usize = 1000;
+const WITNESSES: usize = 128;
 
-/// Divides a bag, or with an empty `parent` the corpus. The centres are encoder vectors, so they outlive the index.
+/// Divides a bag, or with an empty `parent` the corpus.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Split {
     pub parent: String,
-    pub centres: Vec<Vec<f32>>,
+    /// For each new bag, some of its members. Their mean is its centre, in this index or in any later one.
+    pub witnesses: Vec<Vec<Key>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -75,31 +77,48 @@ impl Bags {
     /// Clusters a bag's cells into at most `count` finer bags.
     pub fn plan(&self, pool: &Pool, parent: &str, count: usize) -> Result<Split, Error> {
         let bag = self.bags.iter().find(|bag| bag.id == parent).ok_or_else(|| Error::UnknownBag(parent.into()))?;
-        if bag.divided || (bag.cells.len() < 2 && !parent.is_empty()) {
+        if bag.divided || bag.cells.len() < if parent.is_empty() { 1 } else { 2 } {
             return Err(Error::Indivisible(parent.into()));
         }
-        let centres: Vec<_> = bag.cells.iter().map(|&cell| pool.index.centres[cell]).collect();
-        let mut sums = vec![([0.0; _], 0.0); count];
-        for (centre, cluster) in centres.iter().zip(cluster(&centres, count)) {
-            add_scaled(&mut sums[cluster].0, 1.0f32, centre);
-            sums[cluster].1 += 1.0;
-        }
-        let means = sums.iter().filter(|(_, cells)| *cells > 0.0).map(|(sum, cells)| sum.map(|sum| sum / cells));
-        Ok(Split { parent: parent.into(), centres: means.map(|mean| pool.index.projection().restore(&mean)).collect() })
+        let clusters = cluster(&bag.cells.iter().map(|&cell| pool.index.centres[cell]).collect::<Vec<_>>(), count);
+        let witnesses = |number: usize| {
+            let cells = bag
+                .cells
+                .iter()
+                .zip(&clusters)
+                .filter(|(_, cluster)| **cluster == number)
+                .map(|(&cell, _)| pool.index.cell(cell));
+            let stride = cells.clone().map(|rows| rows.len()).sum::<usize>().div_ceil(WITNESSES).max(1);
+            cells.flatten().step_by(stride).map(|row| pool.index.key(row)).collect::<Vec<_>>()
+        };
+        Ok(Split {
+            parent: parent.into(),
+            witnesses: (0..count).map(witnesses).filter(|keys| !keys.is_empty()).collect(),
+        })
     }
 
     pub fn divide(&mut self, pool: &Pool, split: &Split) {
         let Some(parent) = self.bags.iter_mut().find(|bag| bag.id == split.parent && !bag.divided) else { return };
+        let centre = |(number, keys): (u16, &Vec<Key>)| {
+            let (mut mean, rows): (Reduced, Vec<_>) =
+                ([0.0; _], keys.iter().filter_map(|&key| pool.index.row(key)).collect());
+            rows.iter().for_each(|&row| add_scaled(&mut mean, (rows.len() as f32).recip(), &pool.index.reduced(row)));
+            (!rows.is_empty()).then_some((number, mean))
+        };
+        let (numbers, centres): (Vec<_>, Vec<_>) = (0..).zip(&split.witnesses).filter_map(centre).unzip();
+        if centres.is_empty() {
+            return;
+        }
         parent.divided = true;
-        let centres: Vec<_> = split.centres.iter().map(|centre| pool.index.projection().reduce(centre)).collect();
         let nearest = cells::assign(&parent.cells.iter().map(|&c| pool.index.centres[c]).collect::<Vec<_>>(), &centres);
+        let nearest: Vec<_> = nearest.into_iter().map(|at| numbers[usize::from(at)]).collect();
         let child = |number: u16| Bag {
             id: format!("{}.{}", parent.id, number + 1).trim_start_matches('.').into(),
             cells: parent.cells.iter().zip(&nearest).filter(|(_, n)| **n == number).map(|(&cell, _)| cell).collect(),
             divided: false,
             pruned: parent.pruned,
         };
-        let children: Vec<_> = (0..centres.len() as u16).map(child).collect();
+        let children: Vec<_> = numbers.iter().copied().map(child).collect();
         self.bags.extend(children);
     }
 

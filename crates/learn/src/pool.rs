@@ -58,7 +58,7 @@ impl Pool {
 
     /// The sampled items likely to share a topic with the item at `smooth`: the near ones, by rank and by angle.
     pub(crate) fn affinities_of(&self, smooth: &Direction) -> Vec<Affinity> {
-        let topic = (self.sample.len() as f32 * TOPIC_SHARE).max(4.0);
+        let topic = (self.sample.len() as f32 * TOPIC_SHARE).max(8.0);
         let cosines = cosines(&self.points.smooth, smooth);
         let affinity = |(rank, at): (usize, usize)| {
             let by_rank = 1.0 / (1.0 + (rank as f32 / topic).powi(2));

@@ -134,7 +134,7 @@ fn shortcuts_in_a_large_corpus_lose_next_to_nothing() {
 #[test]
 fn the_projection_finds_the_exact_principal_variances() {
     // The columns of a Hadamard matrix are orthogonal and centred, so scaling them sets the spectrum exactly.
-    let sign = |row: usize, column: usize| if (row & column).count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+    let sign = |row: usize, column: usize| if (row & column).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
     let scaled = ndarray::Array2::from_shape_fn((256, 200), |(row, i)| sign(row, i + 1) / (i + 1) as f32);
     let rotation = ndarray::Array2::from_shape_fn((200, 256), |(i, j)| sign(i, j) / 16.0);
     let index = Index::of(&scaled.dot(&rotation), &[]);

@@ -32,6 +32,14 @@ CREATE TABLE items (
     UNIQUE (corpus, id)
 );
 
+-- Items deleted while shards were queued, which those shards must not bring back.
+CREATE TABLE withdrawals (
+    corpus BIGINT NOT NULL REFERENCES corpora ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    before_place BIGINT NOT NULL,
+    PRIMARY KEY (corpus, id)
+);
+
 CREATE TABLE segments (
     corpus BIGINT NOT NULL REFERENCES corpora ON DELETE CASCADE,
     first_place BIGINT NOT NULL,

@@ -1,4 +1,4 @@
-use crate::jobs::count;
+use crate::jobs::{count, require_reading};
 use crate::{Job, Result, Store, Transaction, from_json, to_json};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
@@ -106,10 +106,28 @@ impl Store {
         }
     }
 
+    /// Keeps the shards that are queued now from adding items with these ids.
+    pub async fn withdraw(&self, corpus: i64, ids: &[&str]) -> Result<()> {
+        for ids in ids.chunks(BATCH) {
+            let mut transaction = self.begin_on(corpus).await?;
+            for id in ids.iter().filter(|id| id.len() <= 2048 && !id.contains('\0')) {
+                let insert = "INSERT INTO withdrawals SELECT number, $2, next_place FROM corpora WHERE number = $1
+                              AND EXISTS (SELECT 1 FROM tasks WHERE corpus = $1 AND job IS NOT NULL)
+                              ON CONFLICT (corpus, id) DO UPDATE SET before_place = excluded.before_place";
+                if sqlx::query(insert).bind(corpus).bind(*id).execute(&mut *transaction).await?.rows_affected() == 0 {
+                    return Ok(());
+                }
+            }
+            transaction.commit().await?;
+        }
+        Ok(())
+    }
+
     /// Deletes items as part of `job`. Their vectors and thumbnails go when its index is published.
     pub async fn delete_items(&self, job: &Job, keys: &[u32]) -> Result<()> {
         for keys in keys.chunks(16 * BATCH) {
             let mut transaction = self.begin_on(job.corpus).await?;
+            require_reading(&mut transaction, &job.id).await?;
             let list = keys.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
             let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM items WHERE corpus = $1 AND key IN ({list})")));
             let deleted = delete.bind(job.corpus).persistent(false).execute(&mut *transaction).await?.rows_affected();
@@ -147,6 +165,13 @@ pub(crate) async fn upsert(
             insert.bind(&item.text).bind(to_json(&item.metadata))
         });
         insert.execute(&mut **transaction).await?;
+    }
+    let withdrawn = "DELETE FROM items WHERE corpus = $1 AND id IN (SELECT id FROM withdrawals WHERE corpus = $1)
+                     AND place < (SELECT before_place FROM withdrawals WHERE corpus = $1 AND id = items.id)";
+    let spent = "DELETE FROM withdrawals WHERE corpus = $1
+                 AND NOT EXISTS (SELECT 1 FROM tasks WHERE corpus = $1 AND job IS NOT NULL)";
+    for delete in [withdrawn, spent] {
+        sqlx::query(delete).bind(corpus).execute(&mut **transaction).await?;
     }
     Ok(())
 }

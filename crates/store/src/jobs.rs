@@ -133,11 +133,8 @@ impl Store {
     ) -> Result<()> {
         let mut transaction = self.begin_on(job.corpus).await?;
         let size = shard.map_or(0, |(_, size)| size);
-        let update = sqlx::query("UPDATE jobs SET staged = staged + $1 WHERE id = $2 AND state = 'reading'");
-        let update = update.bind((size + unchanged + failures.len()) as i64).bind(&job.id);
-        if update.execute(&mut *transaction).await?.rows_affected() == 0 {
-            return Err(Error::Superseded);
-        }
+        require_reading(&mut transaction, &job.id).await?;
+        count(&mut transaction, &job.id, "staged", size + unchanged + failures.len()).await?;
         count(&mut transaction, &job.id, "unchanged", unchanged).await?;
         record_failures(&mut transaction, &job.id, failures).await?;
         if let Some((blob, _)) = shard {
@@ -178,6 +175,12 @@ impl Store {
         let select = sqlx::query_scalar::<_, String>(select).bind(job).bind(skip as i64).bind(limit as i64);
         select.fetch_all(&self.reader).await?.iter().map(|json| from_json(json)).collect()
     }
+}
+
+/// Fails if the job has been stopped.
+pub(crate) async fn require_reading(transaction: &mut Transaction, job: &str) -> Result<()> {
+    let select = sqlx::query("SELECT 1 FROM jobs WHERE id = $1 AND state = 'reading'").bind(job);
+    select.fetch_optional(&mut **transaction).await?.map(drop).ok_or(Error::Superseded)
 }
 
 /// Ends an unfinished job, and returns the blobs of the shards that it drops.

@@ -99,17 +99,25 @@ impl Store {
         }
     }
 
-    /// Gives a task back, without counting the attempt against it.
+    /// Sends a task to the back of the queue, without counting the attempt against it.
     pub async fn release(&self, task: &Task) -> Result<()> {
-        let update =
-            sqlx::query("UPDATE tasks SET leased_until = 0, attempts = attempts - 1, holder = $1 WHERE holder = $2");
-        Ok(update.bind(new_id()).bind(&task.holder).execute(&self.writer).await.map(drop)?)
+        let update = sqlx::query(
+            "UPDATE tasks SET leased_until = 0, attempts = attempts - 1, holder = $1, queued_at = $3 WHERE holder = $2",
+        );
+        Ok(update.bind(new_id()).bind(&task.holder).bind(now()).execute(&self.writer).await.map(drop)?)
     }
 
     /// How many tasks are waiting or running, for one job or for all.
     pub async fn queue_depth(&self, job: Option<&str>) -> Result<usize> {
         let select = sqlx::query_scalar::<_, i64>("SELECT COUNT(*) FROM tasks WHERE $1 = '' OR job = $1");
         Ok(select.bind(job.unwrap_or_default()).fetch_one(&self.reader).await? as usize)
+    }
+
+    /// Whether another job has shards queued for the same corpus.
+    pub async fn has_other_shards(&self, job: &crate::Job) -> Result<bool> {
+        let select =
+            sqlx::query("SELECT 1 FROM tasks WHERE corpus = $1 AND job <> $2 LIMIT 1").bind(job.corpus).bind(&job.id);
+        Ok(select.fetch_optional(&self.reader).await?.is_some())
     }
 
     /// Begins the transaction that ends a task, unless its lease has passed to someone else.

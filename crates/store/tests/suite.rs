@@ -57,6 +57,7 @@ macro_rules! for_both_stores {
 for_both_stores!(
     a_job_goes_from_shards_to_an_index,
     a_replaced_item_keeps_its_key,
+    a_queued_shard_cannot_bring_back_a_deleted_item,
     a_stale_lease_cannot_commit,
     a_cancelled_job_drops_its_shards,
     each_position_of_a_log_is_written_once,
@@ -127,6 +128,16 @@ async fn a_replaced_item_keeps_its_key(f: Fixture) {
     f.ingest(&[("a", "new")]).await;
     assert_eq!(f.store.items(f.corpus, &[0]).await.unwrap()[0].as_ref().unwrap().text, "new");
     assert_eq!(f.store.places(f.corpus).await.unwrap(), [(1, 1), (2, 0)]);
+}
+
+async fn a_queued_shard_cannot_bring_back_a_deleted_item(f: Fixture) {
+    f.stage(2).await;
+    f.store.withdraw(f.corpus, &["a", "b"]).await.unwrap();
+    f.stage(1).await;
+    for shard in [&[("a", "deleted"), ("b", "deleted")][..], &[("b", "added again")]] {
+        f.store.commit_shard(&f.lease().await, &f.embedded(shard).await).await.unwrap();
+    }
+    assert_eq!(f.store.look_up(f.corpus, &["a", "b"]).await.unwrap().into_keys().collect::<Vec<_>>(), ["b"]);
 }
 
 async fn a_stale_lease_cannot_commit(f: Fixture) {

@@ -57,8 +57,12 @@ impl Setup {
         let default = if is_service { "warn,exnav=info,ort=error,sqlx=error" } else { "error" };
         let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| default.into());
         let is_terminal = std::io::stderr().is_terminal();
-        let logs =
-            tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(is_terminal);
+        // Reporting that a log line could not be written, as on a full disk, would panic.
+        let logs = tracing_subscriber::fmt()
+            .log_internal_errors(false)
+            .with_env_filter(filter)
+            .with_writer(std::io::stderr)
+            .with_ansi(is_terminal);
         match self.log_format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
             LogFormat::Text => logs.init(),
             LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),

@@ -83,8 +83,9 @@ impl Ingester {
     /// Checks the whole source, then starts reading it in the background. Returns the job and how it is read.
     pub async fn path(&self, corpus_id: &str, path: &str, options: Options) -> Result<(Job, String)> {
         check_name(corpus_id)?;
-        let (path, confine) = self.roots.admit(path)?;
-        let (replace, opened) = (options.replace, path.clone());
+        // Opened by the name given, as a link's target may have no extension.
+        let (opened, (path, confine)) = (path.to_owned(), self.roots.admit(path)?);
+        let replace = options.replace;
         let source = blocking(move || sources::open(&opened, &Options { confine, ..options })).await?;
         let source = source.map_err(|error| invalid("path", format!("{path}: {error}")))?;
         let mut corpus = match self.store.corpus(corpus_id).await {
@@ -97,10 +98,20 @@ impl Ingester {
                 "corpus {corpus_id:?} is of kind {has}, and {path} is of kind {brings}"
             )));
         }
-        corpus.profile =
-            self.store.amend_profile(corpus.number, |profile| add_columns(profile, &source.columns)).await?;
-        let other_sources =
-            self.store.jobs(corpus.number, "", 1000).await?.iter().any(|job| job.source != path && job.ingested > 0);
+        corpus.profile = self
+            .store
+            .amend_profile(corpus.number, |profile| {
+                let known: Vec<_> = profile.columns.iter().map(|name| sources::plain(name)).collect();
+                add_columns(profile, source.columns.iter().filter(|name| !known.contains(&sources::plain(name))));
+            })
+            .await?;
+        let other_sources = self
+            .store
+            .jobs(corpus.number, "", 1000)
+            .await?
+            .iter()
+            .find(|job| job.ingested + job.unchanged > 0)
+            .is_some_and(|job| job.source != path);
         if source.kind == Kind::Graph && other_sources && !replace {
             return Err(Error::Precondition(
                 "a graph is embedded as a whole; pass --replace to replace the corpus's".into(),
@@ -127,6 +138,7 @@ impl Ingester {
     }
 
     pub async fn delete(&self, corpus: &Corpus, ids: &[&str]) -> Result<Job> {
+        self.store.withdraw(corpus.number, ids).await?;
         let keys: Vec<_> = self.store.look_up(corpus.number, ids).await?.into_values().map(|(key, _)| key).collect();
         let job = self.store.start_job(corpus.number, "", 0).await?;
         self.run(&job, async { Ok(self.store.delete_items(&job, &keys).await?) }).await?;

@@ -1,9 +1,10 @@
 //! Cuts a stream of items into shards for the workers, leaving out what the corpus has already.
 
 use crate::item::{Content, Entry, RawItem, failure};
+use crate::sources::plain;
 use exnav_store::{Corpus, Failure, Job, Profile, Store};
 use exnav_wire::{Error, Result};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 use tokio::sync::Notify;
 use xxhash_rust::xxh3::xxh3_128;
@@ -39,7 +40,10 @@ pub struct Stager<'a> {
     was_empty: bool,
     /// Set where ids are row numbers, and giving one to other content would misplace labels or lose items.
     pub refuse_changes: bool,
+    /// Each column's name, under itself and under its plain form.
+    spellings: HashMap<String, String>,
     seen: HashSet<u128>,
+    failed_ids: HashSet<u128>,
     items: Vec<RawItem>,
     failures: Vec<Failure>,
     weight: f64,
@@ -47,53 +51,87 @@ pub struct Stager<'a> {
 
 impl<'a> Stager<'a> {
     pub fn new(store: &'a Store, corpus: Corpus, job: &'a Job, work_waiting: &'a Notify) -> Self {
-        let (seen, items, failures, weight, refuse_changes) = Default::default();
-        let (was_empty, profile) = (corpus.changes == 0, corpus.profile);
-        Self { store, job, work_waiting, profile, was_empty, refuse_changes, seen, items, failures, weight }
+        let (seen, failed_ids, items, failures, weight, refuse_changes) = Default::default();
+        let (was_empty, spellings, profile) = (corpus.changes == 0, spellings(&corpus.profile), corpus.profile);
+        Self {
+            store,
+            job,
+            work_waiting,
+            profile,
+            was_empty,
+            refuse_changes,
+            spellings,
+            seen,
+            failed_ids,
+            items,
+            failures,
+            weight,
+        }
     }
 
     pub async fn push(&mut self, entry: Entry) -> Result<()> {
-        let id = entry.as_ref().map_or_else(|failure| &failure.item_id, |item| &item.id);
-        let is_first = self.seen.insert(xxh3_128(id.as_bytes()));
-        if let Ok(item) = &entry {
-            self.widen_profile(item).await?;
-        }
-        match entry.and_then(|item| self.admit(item, is_first)) {
+        let admitted = match entry {
+            Ok(item) => self.admit(item).await?,
+            failure => failure,
+        };
+        match admitted {
             Ok(item) => {
                 self.weight += weight(&item);
                 self.items.push(item);
             }
-            Err(failure) => self.failures.push(failure),
+            Err(failure) => {
+                self.failed_ids.insert(xxh3_128(failure.item_id.as_bytes()));
+                self.failures.push(failure);
+            }
         }
         if self.weight >= 1.0 || self.failures.len() >= 1024 { self.flush().await } else { Ok(()) }
     }
 
+    fn is_new_column(&self, name: &str) -> bool {
+        self.spellings.get(name).is_none_or(|spelling| spelling != name)
+    }
+
+    /// Gives metadata the corpus's own spelling of each column's name.
+    fn respell(&self, item: &mut RawItem) {
+        let spelling = |name: &String| Some((name.clone(), self.spellings.get(&plain(name))?));
+        let changes: Vec<_> =
+            item.metadata.keys().filter(|name| self.is_new_column(name)).filter_map(spelling).collect();
+        for (name, spelling) in changes {
+            if !item.metadata.contains_key(spelling)
+                && let Some(value) = item.metadata.remove(&name)
+            {
+                item.metadata.insert(spelling.clone(), value);
+            }
+        }
+    }
+
     /// The first vector sets the corpus's width, and any item may bring new columns.
-    async fn widen_profile(&mut self, item: &RawItem) -> Result<()> {
-        let Profile { width, columns, kind, .. } = &self.profile;
-        let has_new_column = columns.len() < COLUMNS && item.metadata.keys().any(|name| !columns.contains(name));
-        if (has_new_column || (*width == 0 && item.content.width().is_some())) && item.check(*kind).is_ok() {
+    async fn admit(&mut self, mut item: RawItem) -> Result<Entry> {
+        if let Err(reason) = item.check(self.profile.kind) {
+            return Ok(Err(failure(&item.id, reason)));
+        }
+        self.respell(&mut item);
+        let has_new_column = |stager: &Self| item.metadata.keys().any(|name| stager.is_new_column(name));
+        if (has_new_column(self) && self.profile.columns.len() < COLUMNS)
+            || (self.profile.width == 0 && item.content.width().is_some())
+        {
             let amend = |profile: &mut Profile| {
                 add_columns(profile, item.metadata.keys());
                 profile.width = Some(profile.width).filter(|&width| width > 0).or(item.content.width()).unwrap_or(0);
             };
             self.profile = self.store.amend_profile(self.job.corpus, amend).await?;
+            self.spellings = spellings(&self.profile);
         }
-        Ok(())
-    }
-
-    fn admit(&self, item: RawItem, is_first: bool) -> Entry {
-        let Profile { kind, width, columns, .. } = &self.profile;
-        item.check(*kind).map_err(|reason| failure(&item.id, reason))?;
+        let width = self.profile.width;
         let reason = match item.content.width() {
-            _ if !is_first => "duplicate id: only the first item with it is kept".into(),
-            Some(found) if found != *width => format!("the vector has {found} values, and the corpus's have {width}"),
-            _ if columns.len() >= COLUMNS && item.metadata.keys().any(|name| !columns.contains(name)) => {
-                format!("a corpus has at most {COLUMNS} columns")
+            Some(found) if found != width => format!("the vector has {found} values, and the corpus's have {width}"),
+            _ if has_new_column(self) => format!("a corpus has at most {COLUMNS} columns"),
+            _ if !self.seen.insert(xxh3_128(item.id.as_bytes())) => {
+                "duplicate id: only the first item with it is kept".into()
             }
-            _ => return Ok(item),
+            _ => return Ok(Ok(item)),
         };
-        Err(failure(&item.id, reason))
+        Ok(Err(failure(&item.id, reason)))
     }
 
     pub async fn flush(&mut self) -> Result<()> {
@@ -101,15 +139,20 @@ impl<'a> Stager<'a> {
         let read = items.len();
         self.weight = 0.0;
         if !self.was_empty {
+            let others_queued = self.store.has_other_shards(self.job).await?;
             let ids: Vec<_> = items.iter().map(|item| item.id.as_str()).collect();
             let known = self.store.look_up(self.job.corpus, &ids).await?;
-            items.retain(|item| known.get(&item.id).is_none_or(|(_, hash)| *hash != item.hash()));
-            if let Some(changed) = items.iter().find(|item| self.refuse_changes && known.contains_key(&item.id)) {
+            let is_same = |item: &RawItem| known.get(&item.id).map(|(_, hash)| *hash == item.hash());
+            if let Some(changed) = items.iter().find(|item| self.refuse_changes && is_same(item) == Some(false)) {
                 return Err(Error::Precondition(format!(
                     "the source has no id column, and its row {} differs from the corpus's item of that number; \
-                     give the items ids, use another corpus, or pass --replace to overwrite it, labels and all",
+                     give the items ids, use another corpus, or pass --replace to overwrite it, which moves any labels to the new content",
                     changed.id
                 )));
+            }
+            // Another job's shard may be about to change an item that looks the same now.
+            if !others_queued {
+                items.retain(|item| is_same(item) != Some(true));
             }
         }
         while self.store.queue_depth(Some(&self.job.id)).await? >= QUEUED_SHARDS {
@@ -125,10 +168,21 @@ impl<'a> Stager<'a> {
     /// Deletes the corpus's items that the source did not mention.
     pub async fn delete_unseen(&self) -> Result<()> {
         let mut unseen = Vec::new();
-        let is_unseen = |id: &str| !self.seen.contains(&xxh3_128(id.as_bytes()));
+        let is_unseen =
+            |id: &str| [&self.seen, &self.failed_ids].iter().all(|ids| !ids.contains(&xxh3_128(id.as_bytes())));
         self.store.scan(self.job.corpus, |item| unseen.extend(is_unseen(&item.id).then_some(item.key))).await?;
+        if !unseen.is_empty() && self.failed_ids.contains(&xxh3_128(b"")) {
+            return Err(Error::Precondition(
+                "some rows are unreadable, so it is unclear which items the source lacks; none was deleted".into(),
+            ));
+        }
         Ok(self.store.delete_items(self.job, &unseen).await?)
     }
+}
+
+fn spellings(profile: &Profile) -> HashMap<String, String> {
+    let under = |key: fn(&str) -> String| profile.columns.iter().map(move |name| (key(name), name.clone()));
+    under(plain).chain(under(str::to_owned)).collect()
 }
 
 pub fn add_columns<'a>(profile: &mut Profile, names: impl IntoIterator<Item = &'a String>) {

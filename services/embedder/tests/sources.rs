@@ -139,6 +139,14 @@ fn each_format_gives_its_items() {
             "First, a line\r\n\r\nThe title, text and more.\r\n",
             &["0|First, a line|", "1|The title, text and more.|"],
         ),
+        ("a.csv", "name,tags\nBob,photo;text;video\nAl,x\nCy,y\n", &["0||Bob,photo;text;video", "1||Al,x", "2||Cy,y"]),
+        ("a.csv", "Summary\nregion,sales\nNorth,1\nSouth,2\n", &["0||North,1", "1||South,2"]),
+        ("a.jsonl", r#"{"text": "a", "days": [20240101, 20240103]}"#, &["0|a|[20240101,20240103]"]),
+        (
+            "a.edges",
+            "\"Doe, J\",Room #1\nx,,3\n",
+            &["!line 2: an edge needs two nodes", "Doe, J||1,Room #1", "Room #1||1,Doe, J"],
+        ),
         ("a.txt", "id\ttext\n5\ta\n", &["5|a|"]),
         ("a.csv", "text\nOne, with a comma\n\"Two\"\n", &["0|One, with a comma|", "1|Two|"]),
         (
@@ -204,6 +212,9 @@ fn what_is_ambiguous_or_broken_is_refused_by_name() {
         ("a.csv", b"0.5,1.5\n2.5,3.5\n", "add a header"),
         ("a.csv", b"where is my new card\nit has still not come\n", "reads like a text"),
         ("a.csv", b"id,text\n", "no items"),
+        ("a.tsv", b"id\ttext\n1\t\"Great\n2\ta 27\" screen\n", "line 2: a quote opens"),
+        ("a.csv", b"name,city,\nAl,Oslo,1\nBo,Rome,2\n", "line 1 has fewer names"),
+        ("a.json", br#"{"id": [1, 2], "text": ["a", "b"]}"#, "list of records"),
         ("a.pdf", b"%PDF", ".pdf files are not supported"),
     ];
     for (name, content, cause) in cases {

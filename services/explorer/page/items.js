@@ -42,11 +42,12 @@ export function small(context, item) {
 
 export function large(context, item) {
   const { corpus } = context;
-  const text = h(item.text.length < BRIEF ? "p.text.brief" : "p.text", { dir: "auto" }, item.text || (!isImages(corpus) && item.itemId));
+  const text = h(item.text.length < BRIEF ? "p.text.brief" : "p.text", { dir: "auto" }, item.text || item.itemId);
   if (item.textTruncated) corpora("GetItem", { corpusId: corpus.corpusId, itemId: item.itemId }).then((whole) => text.replaceChildren(whole.item.text));
   const metadata = cells(context, item);
-  return h("div.item", {}, isImages(corpus) ? picture(corpus, item) : text,
-    (item.text || isImages(corpus)) && h("small.name", {}, item.itemId), metadata.length > 0 && facts(metadata));
+  const isRow = corpus.kind === "CORPUS_KIND_TABLE";
+  return h("div.item", {}, isImages(corpus) ? picture(corpus, item) : !isRow && text,
+    (item.text || isImages(corpus) || isRow) && h("small.name", {}, isRow && "Row ", item.itemId), metadata.length > 0 && facts(metadata));
 }
 
 /** A list of `entries`, each already a list item. */

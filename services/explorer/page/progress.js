@@ -12,7 +12,8 @@ export const ADVICE = {
 const GROUNDS = { GROUND_PRUNED: "Pruned", GROUND_COVERED: "Covered", GROUND_UNEXPLORED: "Unexplored", GROUND_RELEVANT: "Relevant" };
 
 function map(points) {
-  const dot = ({ x, y, ground }) => svg("circle", { cx: 8 + 384 * x, cy: 8 + 284 * y, r: ground === "GROUND_RELEVANT" ? 3.2 : 2, class: ground });
+  const radius = points.length < 600 ? 3 : 2;
+  const dot = ({ x, y, ground }) => svg("circle", { cx: 8 + 384 * x, cy: 8 + 284 * y, r: radius * (ground === "GROUND_RELEVANT" ? 1.5 : 1), class: ground });
   const present = Object.keys(GROUNDS).filter((ground) => points.some((point) => point.ground === ground));
   return [
     svg("svg", { viewBox: "0 0 400 300", role: "img", "aria-label": "Map of the corpus" }, present.map((ground) => points.filter((point) => point.ground === ground).map(dot))),
@@ -36,7 +37,7 @@ async function audit(context) {
   });
   const questions = `#/session/${context.session.sessionId}/question`;
   const start = h("button", { onclick: () => context.call("StartAudit").then(() => (location.hash = questions)) }, latest ? "Audit again" : "Start an audit");
-  const range = ({ low, high }) => `${Math.floor(100 * low)}% to ${Math.ceil(100 * high)}%`;
+  const range = ({ low, high }) => (low === high ? percent(low) : `${Math.floor(100 * low)}% to ${Math.ceil(100 * high)}%`);
   if (!latest) return [note("Up to 60 random questions measure how good the results are."), h("div", {}, start)];
   if (latest.answered < latest.questions) return note(`${latest.answered} of ${latest.questions} answered. `, h("a", { href: questions }, "Go on with the audit"));
   return [

@@ -87,15 +87,13 @@ impl Exploration {
         let uncovered = self.coverage.uncovered().into_iter().zip(self.sampled_results()).zip(&self.pool.sample);
         let uncovered = uncovered.filter(|&((_, is_result), &row)| !is_result && self.answers.times_answered(row) == 0);
         let unexplored = uncovered.map(|((chance, _), _)| chance).sum::<f32>() / self.pool.sample.len().max(1) as f32;
-        let read: Vec<_> = labels
-            .iter()
-            .filter(|(row, _)| self.pool.contains(*row))
-            .map(|(_, l)| l.verdict == Verdict::Relevant)
-            .collect();
+        let own = labels.iter().filter(|(row, _)| self.pool.contains(*row));
+        // A skipped item may be relevant, so it counts as unread.
+        let read: Vec<_> = own.clone().filter_map(|(_, label)| label.verdict.relevant()).collect();
         let p_value =
             (self.settings.strategy == Strategy::MostRelevant).then(|| stopping_p_value(&read, self.pool.len()));
         let advice = match p_value {
-            _ if read.len() == self.pool.len() => Advice::Stop,
+            _ if own.count() == self.pool.len() => Advice::Stop,
             _ if results == 0 => Advice::NothingFound,
             Some(p_value) if p_value < 0.05 => Advice::Stop,
             Some(_) => Advice::StillChanging,

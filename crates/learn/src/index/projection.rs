@@ -2,7 +2,7 @@
 
 use super::{COARSE, Code, DIMENSIONS, LEADING, Reduced};
 use crate::linalg::eigen;
-use crate::simd::{add_scaled, dot, normalise};
+use crate::simd::{add_scaled, normalise};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
@@ -65,11 +65,6 @@ impl Projection {
             add_scaled(&mut reduced, value - mean, axis);
         }
         reduced
-    }
-
-    /// The encoder's vector that lies at `reduced`.
-    pub fn restore(&self, reduced: &Reduced) -> Vec<f32> {
-        self.mean.iter().zip(self.axes()).map(|(mean, axis)| mean + dot(axis, reduced)).collect()
     }
 
     pub fn encode(&self, reduced: &Reduced) -> Code {

@@ -59,7 +59,7 @@ impl Vocabulary {
                 ('k', clusterings.iter().map(|centres| cells::assign(vectors, centres)).collect())
             }
             Self::Hyperplanes(blocks, count) => {
-                let sides: Vec<Array2<f32>> = blocks.iter().map(|block| block.transform(&matrix(vectors))).collect();
+                let sides: Vec<Array2<f32>> = blocks.iter().map(|block| block.transform(matrix(vectors))).collect();
                 let side =
                     |item: usize, plane: usize| u16::from(sides[plane / DIMENSIONS][[item, plane % DIMENSIONS]] > 0.0);
                 let value = |token: usize, item| (0..BITS).map(|bit| side(item, token * BITS + bit) << bit).sum();

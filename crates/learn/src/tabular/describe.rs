@@ -90,12 +90,14 @@ impl Evidence<'_> {
 }
 
 fn numbers(formula: &mut Formula) -> Vec<&mut f64> {
-    let of = |condition| match condition {
-        &mut Condition::Bound { ref mut limit, .. } => vec![limit],
-        &mut Condition::Slope { terms: [_, (_, ref mut weight)], ref mut limit } => vec![weight, limit],
-        &mut Condition::Ellipse { ref mut centre, ref mut radii, .. } => centre.iter_mut().chain(radii).collect(),
-        &mut Condition::Among { .. } => Vec::new(),
-    };
+    fn of(condition: &mut Condition) -> Vec<&mut f64> {
+        match condition {
+            Condition::Bound { limit, .. } => vec![limit],
+            Condition::Slope { terms: [_, (_, weight)], limit } => vec![weight, limit],
+            Condition::Ellipse { centre, radii, .. } => centre.iter_mut().chain(radii).collect(),
+            Condition::Among { .. } => Vec::new(),
+        }
+    }
     formula.conditions().into_iter().flat_map(of).collect()
 }
 

@@ -176,7 +176,7 @@ impl Factorized {
 
     /// The formula made of each group's most typical hypothesis on `block`, if they all have that form.
     pub(super) fn formula(&self, block: &Block) -> Option<Formula> {
-        let typical = |judge: &Box<dyn Judge>| {
+        let typical = |judge: &dyn Judge| {
             let votes = judge.probabilities(block, false);
             let fit = |formula: &mut Formula| {
                 let agreement: f32 = formula
@@ -191,7 +191,7 @@ impl Factorized {
             let best = *top(formulas.iter_mut().map(fit), 1).first()?;
             Some(formulas.swap_remove(best))
         };
-        let groups: Vec<_> = self.judges.iter().map(typical).collect::<Option<_>>()?;
+        let groups: Vec<_> = self.judges.iter().map(Box::as_ref).map(typical).collect::<Option<_>>()?;
         let way = |way: &Way| {
             let part = |(at, group): (usize, &Formula)| match (way.passing >> at & 1, way.failing >> at & 1) {
                 (1, _) => Some(group.clone()),

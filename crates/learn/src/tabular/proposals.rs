@@ -110,9 +110,11 @@ impl Prior {
             roll if roll < paired => Shape::Difference([field, other]),
             roll if roll < 2.0 * paired => Shape::Slope([field, other]),
             roll if roll < 3.0 * paired => Shape::Disc { fields: [field, other], in_own_units: random.r#gen() },
-            _ => {
-                Shape::Bound { field, sign: if choice % 2 == 0 { 1.0 } else { -1.0 }, or_missing: random.gen_bool(0.2) }
-            }
+            _ => Shape::Bound {
+                field,
+                sign: if choice.is_multiple_of(2) { 1.0 } else { -1.0 },
+                or_missing: random.gen_bool(0.2),
+            },
         };
         self.build(shape, draws, anchor)
     }
@@ -143,17 +145,6 @@ impl Prior {
         }
         draws[1..].iter_mut().for_each(|draw| *draw -= draw.floor());
         self.build(shape, draws, anchor).filter(|_| (0.0..1.0).contains(&draws[0]))
-    }
-
-    /// The same condition around another anchor.
-    pub fn moved(&self, drawn: &Drawn, anchor: Anchor) -> Option<Drawn> {
-        let Condition::Among { field, allowed } = &drawn.condition else {
-            return self.build(drawn.shape, drawn.draws, anchor);
-        };
-        let own = anchor.block.column(*field)[anchor.at] as usize;
-        let allowed =
-            allowed.iter().enumerate().map(|(level, &was)| if allowed[own] { was } else { level == own }).collect();
-        Some(Drawn { condition: Condition::Among { field: *field, allowed }, ..*drawn })
     }
 
     fn build(&self, shape: Shape, draws: [f64; 3], anchor: Anchor) -> Option<Drawn> {

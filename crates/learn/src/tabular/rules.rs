@@ -35,15 +35,13 @@ struct Particle {
     clauses: Vec<Clause>,
 }
 
-impl Particle {
-    /// `scratch` and `passes` are as long as the block.
-    fn evaluate(&self, block: &Block, scratch: &mut [bool], passes: &mut [bool]) {
-        passes.fill(false);
-        for clause in &self.clauses {
-            scratch.fill(true);
-            clause.conditions.iter().for_each(|drawn| narrow(&drawn.condition, block, scratch));
-            passes.iter_mut().zip(&*scratch).for_each(|(any, one)| *any |= one);
-        }
+/// Sets `passes` to whether any clause holds. It and `scratch` are as long as the block.
+fn evaluate(clauses: &[Clause], block: &Block, scratch: &mut [bool], passes: &mut [bool]) {
+    passes.fill(false);
+    for clause in clauses {
+        scratch.fill(true);
+        clause.conditions.iter().for_each(|drawn| narrow(&drawn.condition, block, scratch));
+        passes.iter_mut().zip(&*scratch).for_each(|(any, one)| *any |= one);
     }
 }
 
@@ -77,7 +75,7 @@ impl Rules {
             (vec![false; block.len()], vec![false; block.len()], vec![0u8; block.len()]);
         let mut voters = 0.0;
         for particle in particles {
-            self.particles[particle].evaluate(block, &mut scratch, &mut passes);
+            evaluate(&self.particles[particle].clauses, block, &mut scratch, &mut passes);
             votes.iter_mut().zip(&passes).for_each(|(votes, &passes)| *votes += u8::from(passes));
             voters += 1.0;
         }
@@ -170,7 +168,7 @@ struct Chain<'a> {
 
 impl Chain<'_> {
     fn errors(&mut self, particle: &Particle) -> f64 {
-        particle.evaluate(self.block, &mut self.scratch, &mut self.passes);
+        evaluate(&particle.clauses, self.block, &mut self.scratch, &mut self.passes);
         self.answers.iter().zip(&self.passes).filter(|(answer, passes)| **answer == Some(!**passes)).count() as f64
     }
 
@@ -195,24 +193,43 @@ impl Chain<'_> {
         }
     }
 
+    /// A clause around a passing row that `clauses` miss, with draws from the prior that shut out the failing rows.
+    fn new_clause(&mut self, clauses: &[Clause]) -> Option<Clause> {
+        let Self { prior, block, answers, random, scratch, passes } = self;
+        evaluate(clauses, block, scratch, passes);
+        let missed: Vec<_> = (0..answers.len()).filter(|&at| answers[at] == Some(true) && !passes[at]).collect();
+        let anchor = Anchor { block, at: *missed.choose(random).filter(|_| clauses.len() < MOST_CLAUSES)? };
+        let (mut inside, mut conditions): (Vec<_>, _) =
+            (answers.iter().map(|answer| *answer == Some(false)).collect(), Vec::new());
+        for _ in 0..60 {
+            if !inside.contains(&true) {
+                break;
+            }
+            let Some(drawn) = prior.draw(anchor, random) else { continue };
+            scratch.copy_from_slice(&inside);
+            narrow(&drawn.condition, block, scratch);
+            if *scratch != inside {
+                inside.copy_from_slice(scratch);
+                conditions.push(drawn);
+            }
+        }
+        Some(Clause { anchor: anchor.at, conditions })
+    }
+
     /// Changes a rule, and returns the prior odds of the change.
     fn propose(&mut self, clauses: &mut Vec<Clause>) -> Option<f64> {
-        let Self { prior, block, random, .. } = self;
-        let (roll, at) = (random.r#gen::<f64>(), random.gen_range(0..clauses.len().max(1) as u32) as usize);
+        let roll = self.random.r#gen::<f64>();
+        let at = self.random.gen_range(0..clauses.len().max(1) as u32) as usize;
         let another_clause = libm::exp(-CLAUSE_COST);
-        if clauses.is_empty() || roll < 0.03 {
-            let passing: Vec<_> = (0..self.answers.len()).filter(|&at| self.answers[at] == Some(true)).collect();
-            let anchor = Anchor { block, at: *passing.choose(random).filter(|_| clauses.len() < MOST_CLAUSES)? };
-            // A second region is most often shaped like the first.
-            let like = clauses.get(at).into_iter().flat_map(|clause| &clause.conditions);
-            let conditions = like.filter_map(|drawn| prior.moved(drawn, anchor)).collect();
-            clauses.push(Clause { anchor: anchor.at, conditions });
+        if clauses.is_empty() || roll < 0.02 {
+            let clause = self.new_clause(clauses)?;
+            clauses.push(clause);
             return Some(if clauses.len() == 1 { 1e9 } else { another_clause });
-        } else if roll < 0.06 {
+        } else if roll < 0.04 {
             let withdrawn = self.answers[clauses.swap_remove(at).anchor] != Some(true);
             return (withdrawn || !clauses.is_empty()).then_some(if withdrawn { 1e9 } else { 1.0 / another_clause });
         }
-        let Clause { anchor, conditions } = &mut clauses[at];
+        let (Self { prior, block, random, .. }, Clause { anchor, conditions }) = (self, &mut clauses[at]);
         let (anchor, count) = (Anchor { block, at: *anchor }, conditions.len());
         let chosen = random.gen_range(0..count.max(1) as u32) as usize;
         match roll {

@@ -78,7 +78,13 @@ fn ingesting_again_embeds_only_what_changed() {
     };
     assert_eq!(ingest("id,text\n1,a\n2,b\n3,c\n", &[]), [3, 0, 0]);
     assert_eq!(ingest("id,text\n1,a\n2,changed\n4,d\n", &[]), [2, 1, 0]);
+    let broken = home.write("a.csv", "id,text\n1,a\n2,one cell, too many\n");
+    assert!(home.refusal(&["ingest", &broken, "--corpus", "c", "--replace"]).contains("none was deleted"));
+    assert_eq!(ingest("id,text,Tag\n1,a,\n4,d,x\n", &[]), [1, 1, 0]);
+    assert_eq!(ingest("id,text,TAG \n4,,x\n4,d,x\n", &[]), [0, 1, 0]);
     assert_eq!(ingest("id,text\n1,a\n", &["--replace"]), [0, 1, 3]);
+    std::os::unix::fs::symlink(home.write("target", r#"{"id": 1, "text": "a"}"#), home.path("link.jsonl")).unwrap();
+    assert_eq!(home.json(&["ingest", "link.jsonl", "--corpus", "c"])["unchanged"], 1);
     let numbered = home.write("b.txt", "zero\none\n");
     assert!(home.refusal(&["ingest", &numbered, "--corpus", "c"]).contains("no id column"));
     assert_eq!(home.json(&["corpora", "item", "c", "1"])["text"], "a");

@@ -29,12 +29,33 @@ pub(super) fn starts_with_header(file: &File, options: &Options) -> Result<bool>
 
 fn delimiter(file: &File) -> Result<u8> {
     let head = file.head()?;
-    let lines = || head.lines().filter(|line| !line.trim().is_empty());
-    if let Some(delimiter) = lines().take(10).filter_map(header_delimiter).min_by_key(|&found| found == NO_DELIMITER) {
+    let lines: Vec<_> = head.lines().filter(|line| !line.trim().is_empty()).take(200).collect();
+    // A known name may also be a title or a cell, so the rows below it must agree.
+    let header = |at: usize| {
+        let widths = |delimiter| {
+            let below = lines[at + 1..].join("\n");
+            reader(delimiter, below.as_bytes())
+                .into_byte_records()
+                .flatten()
+                .map(|record| record.len())
+                .collect::<Vec<_>>()
+        };
+        let is_grid =
+            |widths: Vec<usize>| widths.len() > 1 && widths.iter().all(|&width| width > 1 && width == widths[0]);
+        header_delimiter(lines[at]).filter(|&found| match found {
+            NO_DELIMITER => at == 0 && plain(lines[0]) == "text" || !DELIMITERS.map(widths).into_iter().any(is_grid),
+            _ => at == 0 || 2 * widths(found).iter().filter(|&&width| width > 1).count() > widths(found).len(),
+        })
+    };
+    if let Some(delimiter) = (0..lines.len().min(10)).filter_map(header).min_by_key(|&found| found == NO_DELIMITER) {
         return Ok(delimiter);
     }
     let sniffed = csv_nose::Sniffer::new().sniff_bytes(head.as_bytes()).map(|found| found.dialect.delimiter);
     Ok(sniffed.ok().filter(|delimiter| DELIMITERS.contains(delimiter)).unwrap_or(b','))
+}
+
+pub(super) fn reader<R: Read>(delimiter: u8, text: R) -> csv::Reader<R> {
+    csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
 }
 
 pub(super) fn records(file: File, options: &Options) -> Result<Records> {
@@ -42,8 +63,7 @@ pub(super) fn records(file: File, options: &Options) -> Result<Records> {
     Ok(Box::new(move |visit: Visit| {
         let checked =
             QuoteCheck { text: file.text()?, delimiter, state: State::CellStart, line: 1, opened_on: 1, length: 0 };
-        let mut reader =
-            csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(checked);
+        let mut reader = reader(delimiter, checked);
         let (mut grid, mut record) = (Grid::new("line", visit), csv::ByteRecord::new());
         while reader.read_byte_record(&mut record)? {
             // Counted back from the record's end, as its start would be that of any blank lines before it.
@@ -95,7 +115,7 @@ impl<R: io::BufRead> QuoteCheck<R> {
                 State::CellStart
             }
             _ if byte == self.delimiter => State::CellStart,
-            (State::AfterQuote, b' ') => State::Bare,
+
             (State::AfterQuote, _) if self.opened_on < self.line => return Err(self.unclosed()),
             _ => State::Bare,
         };

@@ -1,10 +1,13 @@
 //! Edge lists. A graph is embedded as a whole, and its nodes then go on as vectors.
 
 use super::stream::File;
-use super::{Content, Options, RawItem, Record, Records, Result, Sink, Source, counted, layout, numbers, plain};
+use super::{
+    Content, Options, RawItem, Record, Records, Result, Sink, Source, counted, delimited, layout, numbers, plain,
+};
 use crate::item::failure;
 use exnav_learn::graph::Graph;
 use exnav_store::{Failure, Kind};
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 /// How many neighbours a node is shown with.
@@ -23,21 +26,22 @@ fn is_comment(line: &str) -> bool {
 }
 
 /// Names may hold spaces only where something else separates them.
-fn cells(line: &str) -> Vec<&str> {
-    let line = line.split(" #").next().unwrap_or_default().trim();
-    match ['\t', ';', ','].into_iter().find(|&delimiter| line.contains(delimiter) && !line.contains('{')) {
-        Some(delimiter) => {
-            line.split(delimiter).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
+fn cells(line: &str) -> Vec<Cow<'_, str>> {
+    let line = line.trim();
+    match [b'\t', b';', b','].into_iter().find(|&delimiter| line.as_bytes().contains(&delimiter) && !line.contains('{'))
+    {
+        Some(delimiter) if line.contains('"') => {
+            let record =
+                delimited::reader(delimiter, line.as_bytes()).into_records().flatten().next().unwrap_or_default();
+            record.iter().map(|cell| cell.trim().to_owned().into()).collect()
         }
-        None => line
-            .splitn(3, char::is_whitespace)
-            .filter(|_| line.contains('{'))
-            .chain(line.split_whitespace().filter(|_| !line.contains('{')))
-            .collect(),
+        Some(delimiter) => line.split(char::from(delimiter)).map(|cell| cell.trim().into()).collect(),
+        None if line.contains('{') => line.splitn(3, char::is_whitespace).map(Cow::from).collect(),
+        None => line.split_whitespace().take_while(|cell| !cell.starts_with('#')).map(Cow::from).collect(),
     }
 }
 
-fn is_header(cells: &[&str]) -> bool {
+fn is_header(cells: &[Cow<str>]) -> bool {
     let names = [["source", "target"], ["from", "to"], ["src", "dst"], ["node_1", "node_2"], ["node1", "node2"]];
     matches!(cells, [a, b, ..] if names.contains(&[plain(a).as_str(), plain(b).as_str()]))
 }
@@ -47,9 +51,13 @@ pub(super) fn is_bare_list(file: &File, options: &Options) -> Result<bool> {
     let head = file.head()?;
     let lines: Vec<_> = head.lines().filter(|line| !line.trim().is_empty() && !is_comment(line)).take(50).collect();
     let Some(first) = lines.first() else { return Ok(false) };
-    let is_edge = |line: &&str| matches!(cells(line)[..], [a, b] | [a, b, _] if a.parse::<u64>().is_ok() && b.parse::<u64>().is_ok());
+    let is_edge = |line: &&str| matches!(&cells(line)[..], [a, b] | [a, b, _] if a.parse::<u64>().is_ok() && b.parse::<u64>().is_ok());
     Ok(match options.kind {
         Some(Kind::Graph) | None if is_header(&cells(first)) => !first.contains([',', ';', '\t']),
+        // Names above numbered nodes are a header, whatever they are.
+        Some(Kind::Graph) if first.contains([',', ';', '\t']) && !is_edge(first) && lines[1..].iter().all(is_edge) => {
+            lines.len() == 1
+        }
         Some(Kind::Graph) => !lines.iter().take(10).any(|line| cells(line).iter().any(|cell| plain(cell) == "source")),
         Some(_) => false,
         None => lines.iter().all(is_edge),
@@ -62,7 +70,7 @@ pub(super) fn open_list(file: &File, options: &Options) -> Result<Source> {
     file.lines(|number, line| {
         let cells = cells(line);
         if !(is_comment(line) || cells.is_empty() || edges.edges.is_empty() && is_header(&cells)) {
-            edges.push(("line", number), [0, 1, 2].map(|at| cells.get(at).copied().unwrap_or_default()), options);
+            edges.push(("line", number), [0, 1, 2].map(|at| cells.get(at).map_or("", |cell| cell)), options);
         }
         Ok(())
     })?;
@@ -124,9 +132,10 @@ impl Edges {
     fn into_source(self) -> Source {
         let Self { names, edges, failures, .. } = self;
         let summary = format!(
-            "a graph of {} and {}; ids are node names",
+            "a graph of {} and {}, starting with {:?}; ids are node names",
             counted(names.len(), "node"),
-            counted(edges.len(), "edge")
+            counted(edges.len(), "edge"),
+            &names[..names.len().min(2)]
         );
         let count = if names.is_empty() { 0 } else { names.len() + failures.len() };
         let reader = Box::new(move |sink: Sink| {

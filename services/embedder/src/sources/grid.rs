@@ -63,7 +63,9 @@ impl<'a> Grid<'a> {
     }
 
     fn start(&mut self) -> Result<()> {
-        self.skipped = header_position(&self.lead);
+        self.skipped = header_position(&self.lead).map_err(|number| {
+            format!("{} {number} has fewer names than the rows have cells; name every column", self.unit)
+        })?;
         let mut rows = std::mem::take(&mut self.lead).into_iter().skip(self.skipped);
         let (number, cells) = rows.next().ok_or("it has no header")?;
         let name = |(at, cell)| {
@@ -82,14 +84,24 @@ impl<'a> Grid<'a> {
 }
 
 /// The first row that is unmistakably a header, or else the first that is about as full as most rows.
-fn header_position(rows: &[Row]) -> usize {
+/// Fails with the number of a row that may be a header with a name missing.
+fn header_position(rows: &[Row]) -> Result<usize, usize> {
     let mut widths: Vec<_> = rows.iter().map(|(_, cells)| cells.len()).collect();
     widths.sort_unstable();
     let usual = widths[widths.len() / 2];
     let filled = |cells: &[Cell]| cells.iter().filter(|cell| !text(cell).is_empty()).count();
     let known = |cells: &[Cell]| cells.iter().filter(|cell| is_known_name(text(cell))).count();
     let wordy = |cells: &[Cell]| cells.iter().all(|cell| text(cell).parse::<f64>().is_err());
-    let unmistakable = |(_, cells): &Row| wordy(cells) && known(cells) >= usual.min(2);
+    let unmistakable =
+        |(_, cells): &Row| wordy(cells) && (known(cells) >= 2 || usual == 1 && plain(text(&cells[0])) == "text");
     let plausible = |(_, cells): &Row| cells.len() >= usual && (2 * filled(cells) > usual || known(cells) > 0);
-    rows.iter().take(10).position(unmistakable).or_else(|| rows.iter().position(plausible)).unwrap_or(0)
+    if let Some(position) = rows.iter().take(10).position(unmistakable) {
+        return Ok(position);
+    }
+    let position = rows.iter().position(plausible).unwrap_or(0);
+    let is_like_data = |cells: &[Cell]| known(cells) == 0 && (!wordy(cells) || rows.iter().all(|row| wordy(&row.1)));
+    match &rows[..=position] {
+        [.., (above, names), (_, cells)] if filled(names) >= (usual - 1).max(2) && is_like_data(cells) => Err(*above),
+        _ => Ok(position),
+    }
 }

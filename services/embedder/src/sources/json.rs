@@ -8,13 +8,16 @@ use std::io::Read;
 /// A JSON document is held in memory whole.
 const DOCUMENT_BYTES: u64 = 512 << 20;
 
+/// Only a list that looks like an embedding is rounded to `f32`; any other keeps its digits.
 pub(super) fn cell(value: &Value) -> Cell {
     match value {
         Value::Null => Cell::Text(String::new()),
         Value::String(text) => Cell::Text(text.clone()),
         Value::Number(number) => Cell::Number(number.to_string()),
         Value::Array(values)
-            if values.len() >= super::layout::SHORTEST_VECTOR && values.iter().all(Value::is_number) =>
+            if values.len() >= super::layout::SHORTEST_UNNAMED_VECTOR
+                && values.iter().all(Value::is_number)
+                && values.iter().any(Value::is_f64) =>
         {
             Cell::List(values.iter().filter_map(Value::as_f64).map(|value| value as f32).collect())
         }
@@ -23,10 +26,10 @@ pub(super) fn cell(value: &Value) -> Cell {
 }
 
 fn record<'a>(place: (&'static str, usize), value: &'a Value) -> Record<'a> {
-    let cells = match (value, value.is_array().then(|| cell(value))) {
-        (Value::Object(fields), _) => Ok(fields.iter().map(|(name, value)| (name.as_str(), cell(value))).collect()),
-        (Value::String(text), _) => Ok(vec![("text", Cell::Text(text.clone()))]),
-        (_, Some(list @ Cell::List(_))) => Ok(vec![("vector", list)]),
+    let cells = match value {
+        Value::Object(fields) => Ok(fields.iter().map(|(name, value)| (name.as_str(), cell(value))).collect()),
+        Value::String(text) => Ok(vec![("text", Cell::Text(text.clone()))]),
+        Value::Array(values) if values.iter().all(Value::is_number) => Ok(vec![("vector", cell(value))]),
         _ => Err("it is not an object, a text or a vector".into()),
     };
     Record { place, cells }
@@ -67,9 +70,13 @@ pub(super) fn document(file: File) -> Records {
                 let lists = fields.iter().filter_map(|(name, value)| Some((name, value.as_array()?)));
                 match lists.filter(|(_, list)| list.first().is_some_and(Value::is_object)).collect::<Vec<_>>()[..] {
                     [(name, records)] => (records, format!("read from the list {name:?}")),
-                    [] if !fields.values().all(Value::is_object) => (&values, String::new()),
+                    [] if !fields.values().all(|value| value.is_object() || value.is_array()) => {
+                        (&values, String::new())
+                    }
                     _ => {
-                        return Err("it must be a list of records, or an object that holds exactly one such list".into());
+                        return Err(
+                            "it must be a list of records, or an object that holds exactly one such list".into()
+                        );
                     }
                 }
             }

@@ -8,8 +8,8 @@ use exnav_store::{Kind, Metadata};
 use std::collections::HashMap;
 
 /// A shorter list of numbers is more likely a position or some tags than an embedding.
-pub(super) const SHORTEST_VECTOR: usize = 2;
-const SHORTEST_UNNAMED_VECTOR: usize = 8;
+const SHORTEST_VECTOR: usize = 2;
+pub(super) const SHORTEST_UNNAMED_VECTOR: usize = 8;
 const COLUMNS: usize = 2000;
 
 /// In the order in which they are joined into one text.
@@ -50,13 +50,13 @@ struct Column {
 }
 
 impl Column {
-    const DISTINCT_SAMPLE: usize = 2000;
+    /// How many of its first cells are looked at for words.
+    const SAMPLE: usize = 2000;
 
     /// Several words a cell, and seldom the same ones: not a category such as "front wheel drive".
     fn is_free_text(&self) -> bool {
-        self.filled > 0
-            && self.words >= 4 * self.filled
-            && 2 * self.distinct.len() > self.filled.min(Self::DISTINCT_SAMPLE)
+        let sampled = self.filled.min(Self::SAMPLE);
+        sampled > 0 && self.words >= 4 * sampled && 2 * self.distinct.len() > sampled
     }
 
     /// Its place in a joined text, if its name is like `title` or `article_title` and its cells agree.
@@ -74,7 +74,14 @@ struct Survey {
     /// Every spelling of a column's name.
     positions: HashMap<String, usize>,
     records: usize,
+    faults: usize,
     first_fault: Option<String>,
+}
+
+fn words(text: &str) -> usize {
+    // Scripts without spaces take about two characters a word.
+    let unspaced = text.chars().filter(|&c| c >= '\u{2e80}' || ('\u{e00}'..'\u{e80}').contains(&c)).count();
+    text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() + unspaced / 2
 }
 
 /// A list in a text cell, as pandas and NumPy write one.
@@ -123,6 +130,7 @@ impl Survey {
     fn see(&mut self, Record { place: (unit, number), cells }: Record) -> Result<()> {
         self.records += 1;
         if let Err(fault) = &cells {
+            self.faults += 1;
             self.first_fault.get_or_insert_with(|| format!("{unit} {number}: {fault}"));
         }
         for (name, cell) in cells.unwrap_or_default() {
@@ -134,12 +142,8 @@ impl Survey {
                 }
                 (_, Cell::Text(text)) if text.trim().is_empty() => continue,
                 (_, Cell::Text(text)) => {
-                    // Scripts without spaces take about two characters a word.
-                    let unspaced =
-                        text.chars().filter(|&c| c >= '\u{2e80}' || ('\u{e00}'..'\u{e80}').contains(&c)).count();
-                    column.words += text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count()
-                        + unspaced / 2;
-                    if column.filled < Column::DISTINCT_SAMPLE {
+                    if column.filled < Column::SAMPLE {
+                        column.words += words(text);
                         column.distinct.insert(xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
                     }
                     column.evidence.see(text.trim(), || format!("{unit} {number}"));
@@ -238,7 +242,7 @@ pub(super) fn open(records: Records, options: &Options) -> Result<Source> {
     } else {
         return Err(format!("no column suits the kind {}", wanted.unwrap_or_default()).into());
     };
-    let inferred_id = survey.named("id").filter(|&at| 2 * survey.columns[at].filled >= survey.records);
+    let inferred_id = survey.named("id").filter(|&at| 2 * survey.columns[at].filled >= survey.records - survey.faults);
     let id = options.id_column.as_deref().map(|name| survey.chosen(name)).transpose()?.or(inferred_id);
     let (mut marks, no_evidence) = (Vec::new(), Evidence::default());
     if kind == Kind::Table {

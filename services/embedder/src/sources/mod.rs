@@ -172,7 +172,7 @@ fn open_file(path: &Path, options: &Options) -> Result<Source> {
 }
 
 /// A header as it is compared: in lower case, with underscores between its words.
-fn plain(name: &str) -> String {
+pub(crate) fn plain(name: &str) -> String {
     name.trim()
         .trim_matches('"')
         .to_lowercase()

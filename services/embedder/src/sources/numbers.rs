@@ -11,6 +11,9 @@ pub(super) fn is_missing(cell: &str) -> bool {
 
 /// The number in plain notation, if `cell` is one with `mark` as its decimal mark.
 pub(super) fn read(cell: &str, mark: char) -> Option<String> {
+    if cell.len() > 400 {
+        return None;
+    }
     let is_unit = |c: char| c.is_whitespace() || "$€£¥%".contains(c);
     let cell = cell.trim_matches(is_unit);
     let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));

@@ -17,7 +17,7 @@ fn cell(field: &Field) -> Cell {
         // Widened to a JSON number, 0.1 would read 0.10000000149.
         Field::Float(value) if value.is_finite() => Cell::Number(value.to_string()),
         Field::Decimal(_) => Cell::Number(field.to_string()),
-        Field::ListInternal(list) if list.len() >= super::layout::SHORTEST_VECTOR => {
+        Field::ListInternal(list) if list.len() >= super::layout::SHORTEST_UNNAMED_VECTOR => {
             let floats: Option<_> = list.elements().iter().map(float).collect();
             floats.map_or_else(|| json::cell(&field.to_json_value()), Cell::List)
         }

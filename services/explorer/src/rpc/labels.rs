@@ -6,6 +6,8 @@ use exnav_proto::*;
 use exnav_wire::{Error, Page, Result, bounded, invalid, known, listed_item, required, short};
 
 const LABELS: usize = 10_000;
+/// How often questions are chosen again because their items have been deleted.
+const DELETED_ROUNDS: usize = 16;
 
 pub(super) fn verdict(verdict: Option<learn::Verdict>) -> i32 {
     match verdict {
@@ -62,7 +64,7 @@ fn reused() -> Error {
 /// The next questions whose items still exist, with their keys.
 async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn::Key, Example)>> {
     let (session, mut taken) = (&live.exploration, live.reserved_from(author));
-    loop {
+    for _ in 0..DELETED_ROUNDS {
         let (questions, probabilities) = compute(|| {
             let questions = session.questions(count, &taken);
             let probabilities =
@@ -91,6 +93,7 @@ async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn:
             return Ok(examples);
         }
     }
+    Err(Error::Remote(tonic::Status::unavailable("items have been deleted, and the new index is not ready; try again")))
 }
 
 impl Explorer {
