@@ -60,6 +60,10 @@ impl Point {
         Self::new(index, &index.reduced(row), &index.smoothed[row as usize].map(f32::from), index.terms(row).to_vec())
     }
 
+    pub fn without_words(&self) -> Self {
+        Self { terms: Vec::new(), ..*self }
+    }
+
     pub fn new(index: &Index, reduced: &Reduced, smoothed: &Reduced, terms: Vec<Term>) -> Self {
         let coarse = direction(&index.projection().coarsen(reduced));
         Self { smooth: direction(smoothed), fine: direction(&index.projection().emphasise(reduced)), coarse, terms }

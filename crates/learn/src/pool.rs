@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 /// The share of a corpus that a topic is expected to have.
 const TOPIC_SHARE: f32 = 0.012;
+const SCOUTS: usize = 16;
 
 /// A sampled item and the chance that it shares a topic with another.
 pub(crate) type Affinity = (u16, f32);
@@ -24,6 +25,8 @@ pub struct Pool {
     pub(crate) points: Points,
     pub(crate) cells: Vec<u16>,
     pub(crate) affinities: Vec<Vec<Affinity>>,
+    /// A few of each item's affinities, side by side, for a quick first ranking.
+    pub(crate) scouts: Vec<[Affinity; SCOUTS]>,
     /// The cosine in the fine view above which two items count as copies.
     copy_cosine: f32,
     landmark_directions: OnceLock<Vec<Direction>>,
@@ -47,12 +50,14 @@ impl Pool {
         let points = Points::of(&index, &sample);
         points.postings();
         let cells = sample.iter().map(|&row| index.cell_of(row) as u16).collect();
-        let (affinities, landmark_directions, layout) = Default::default();
+        let (affinities, scouts, landmark_directions, layout) = Default::default();
         // A table's rows differ by less than their directions can tell.
         let copy_cosine = if index.is_table() { f32::MAX } else { copy_cosine(&points.fine) };
         let mut pool =
-            Self { index, limit, sample, points, cells, affinities, copy_cosine, landmark_directions, layout };
+            Self { index, limit, sample, points, cells, affinities, scouts, copy_cosine, landmark_directions, layout };
         pool.affinities = pool.points.smooth.par_iter().map(|smooth| pool.affinities_of(smooth)).collect();
+        let scout = |all: &Vec<Affinity>| std::array::from_fn(|at| all[at * all.len() / SCOUTS]);
+        pool.scouts = pool.affinities.iter().map(scout).collect();
         pool
     }
 

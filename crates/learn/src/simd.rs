@@ -4,20 +4,48 @@
 
 use multiversion::multiversion;
 
-/// Writes `scale` times the dot product of `query` with each of `rows`.
-#[multiversion(targets("x86_64+avx2"))]
-pub(crate) fn dots<T: Copy + Into<i32>, const N: usize>(
+/// Writes `scale` times the dot product of `query` with each of `rows`. `N` is a multiple of 16.
+pub(crate) fn dots<T: Copy + Into<i16>, const N: usize>(
+    rows: &[[T; N]],
+    query: &[i16; N],
+    scale: f32,
+    out: &mut [f32],
+) {
+    // Left to the compiler, this loop is three times slower than with the instruction named.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = pulp::x86::V3::try_new() {
+        let pairs = |a, b| pulp::cast(avx2.multiply_wrapping_add_adjacent_i16x16(pulp::cast(a), pulp::cast(b)));
+        return avx2.vectorize(
+            #[inline(always)]
+            || dots_by(pairs, rows, query, scale, out),
+        );
+    }
+    let pairs = |a: [i16; 16], b: [i16; 16]| {
+        std::array::from_fn(|i| {
+            i32::from(a[2 * i]) * i32::from(b[2 * i]) + i32::from(a[2 * i + 1]) * i32::from(b[2 * i + 1])
+        })
+    };
+    dots_by(pairs, rows, query, scale, out);
+}
+
+/// `pairs` multiplies lane by lane, and adds each two adjacent products.
+#[inline(always)]
+fn dots_by<T: Copy + Into<i16>, const N: usize>(
+    pairs: impl Fn([i16; 16], [i16; 16]) -> [i32; 8],
     rows: &[[T; N]],
     query: &[i16; N],
     scale: f32,
     out: &mut [f32],
 ) {
     for (row, out) in rows.iter().zip(out) {
-        let mut sum = 0i32;
-        for i in 0..N {
-            sum = sum.wrapping_add(row[i].into().wrapping_mul(i32::from(query[i])));
+        let mut sums = [0; 8];
+        for (row, query) in row.as_chunks::<16>().0.iter().zip(query.as_chunks().0) {
+            let products = pairs(row.map(Into::into), *query);
+            for lane in 0..8 {
+                sums[lane] += products[lane];
+            }
         }
-        *out = sum as f32 * scale;
+        *out = sums.iter().sum::<i32>() as f32 * scale;
     }
 }
 

@@ -17,26 +17,28 @@ pub(super) fn choose(batch: &mut Batch) {
     recheck_bag(batch, &scores);
     let has_yes = session.answers.yes_rows().next().is_some();
     let has_lead = session.settings.hint.is_some() || !session.settings.examples.is_empty();
-    let mut refinements = Vec::new();
-    if has_yes || has_lead {
-        refinements = refine::best(session, &batch.candidates(&scores), batch.count + SPARE);
-    }
+    let mut random = batch.random.clone();
+    let refine = || refine::best(session, &batch.candidates(&scores, &mut random), batch.count + SPARE);
+    let mut coverage = session.coverage.clone();
+    let (refinements, mut unexplored) = rayon::join(
+        || (has_yes || has_lead).then(refine).unwrap_or_default(),
+        || discoveries(batch, &coverage, &scores),
+    );
     // A new region is worth about as much as what has been found, so both gains are shares of that.
     let found = scores.iter().filter(|&&score| score > 0.0).count() as f32 + 20.0;
     let mut refinements = refinements.into_iter().peekable();
     // A region that cuts across topics has a long boundary, and would not be found by topic anyway.
     let eagerness = session.model.as_gaussian().map_or(1.0, |model| model.topicality()).max(0.15);
-    let mut coverage = session.coverage.clone();
     while !batch.is_full() {
-        let discoveries = discoveries(batch, &coverage, &scores);
-        let promise = discoveries.first().map_or(0.0, |(_, share)| DISCOVERY_WORTH * eagerness * share);
+        let promise = unexplored.first().map_or(0.0, |(_, share)| DISCOVERY_WORTH * eagerness * share);
         while let Some(best) = refinements.next_if(|best| !batch.is_full() && best.gain / found > promise) {
             let reason = if has_yes && best.probability < 0.8 { Reason::Boundary } else { Reason::LikelyMatch };
             batch.offer(best.row, reason);
         }
-        if !offer_one(batch, &mut coverage, &discoveries) {
+        if !offer_one(batch, &mut coverage, &unexplored) || batch.is_full() {
             break;
         }
+        unexplored = discoveries(batch, &coverage, &scores);
     }
     refinements.for_each(|rest| _ = batch.offer(rest.row, Reason::Boundary));
 }

@@ -79,12 +79,12 @@ impl<'a> Batch<'a> {
     }
 
     /// The open part of the pool's sample, and in a large corpus some neighbours of "yes" answers.
-    pub fn candidates(&mut self, sample_scores: &[f32]) -> Candidates {
+    pub fn candidates(&self, sample_scores: &[f32], random: &mut Random) -> Candidates {
         let (pool, unasked) = (&self.session.pool, self.unasked_sample());
         let open = (0..unasked.len()).filter(|&at| unasked[at] && !self.session.bags.is_pruned(pool.cells[at].into()));
         let (mut rows, mut scores): (Vec<_>, Vec<_>) = open.map(|at| (pool.sample[at], sample_scores[at])).unzip();
         if !pool.is_small() {
-            let nearby = self.nearby();
+            let nearby = self.nearby(random);
             scores.extend(self.session.model.scores(Targets::Rows(&nearby)));
             rows.extend(nearby);
         }
@@ -92,13 +92,12 @@ impl<'a> Batch<'a> {
     }
 
     /// Unsampled rows around the latest "yes" and a few others, so that regions too small to be sampled are learned.
-    fn nearby(&mut self) -> Vec<Row> {
+    fn nearby(&self, random: &mut Random) -> Vec<Row> {
         let session = self.session;
         let (pool, answers, index) = (&session.pool, &session.answers, &session.pool.index);
         let latest = answers.latest_rows().find(|&row| answers.relevant(row) == Some(true));
         let yes: Vec<_> = answers.yes_rows().collect();
-        let anchors =
-            latest.iter().chain(yes.choose_multiple(&mut self.random, ANCHORS - 1)).map(|&row| index.reduced(row));
+        let anchors = latest.iter().chain(yes.choose_multiple(random, ANCHORS - 1)).map(|&row| index.reduced(row));
         let outsiders = session.settings.hint.iter().chain(&session.settings.examples).take(ANCHORS);
         let outsiders = outsiders.filter(|_| yes.len() < ANCHORS).map(|o| index.projection().reduce(&o.vector));
         let mut rows = Vec::new();

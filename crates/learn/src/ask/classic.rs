@@ -54,8 +54,8 @@ pub(super) fn raru(batch: &mut Batch) {
     }
 }
 
-fn candidates(batch: &mut Batch) -> Candidates {
-    batch.candidates(&batch.session.model.sample_scores(&batch.session.pool))
+fn candidates(batch: &Batch) -> Candidates {
+    batch.candidates(&batch.session.model.sample_scores(&batch.session.pool), &mut batch.random.clone())
 }
 
 pub(super) fn randomized_uncertainty(batch: &mut Batch) {

@@ -11,11 +11,12 @@ const STEPS: f32 = 256.0;
 pub(crate) struct Coverage {
     /// For each sampled item, minus the log of the chance that no answer so far has been on its topic.
     depths: Vec<i32>,
+    uncovered: Vec<f32>,
 }
 
 impl Coverage {
     pub fn new(pool: &Pool) -> Self {
-        Self { depths: vec![0; pool.sample.len()] }
+        Self { depths: vec![0; pool.sample.len()], uncovered: vec![1.0; pool.sample.len()] }
     }
 
     /// Counts an answer on `row` (`times` = 1), or takes it back (-1).
@@ -30,26 +31,26 @@ impl Coverage {
         };
         for &(at, affinity) in affinities {
             let depth = -libm::logf(1.0 - 0.97 * affinity.min(1.0));
-            self.depths[usize::from(at)] += times * (depth * STEPS) as i32;
+            let at = usize::from(at);
+            self.depths[at] += times * (depth * STEPS) as i32;
+            self.uncovered[at] = libm::expf(-self.depths[at] as f32 / STEPS);
         }
     }
 
     /// For each sampled item, the chance that its topic is still untouched.
     pub fn uncovered(&self) -> Vec<f32> {
-        self.depths.iter().map(|&depth| libm::expf(-depth as f32 / STEPS)).collect()
+        self.uncovered.clone()
     }
 }
 
 /// The `count` allowed items whose answers would cover most of `weights`, with the share of the corpus that each covers.
 pub(super) fn widest(pool: &Pool, weights: &[f32], allowed: impl Fn(usize) -> bool, count: usize) -> Vec<(usize, f32)> {
     let reach = |at: usize| pool.affinities[at].iter().map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
-    // Summing over every item's neighbours would cost more than the rest of a step; every eighth ranks well enough.
-    let rough = |at: usize| {
-        pool.affinities[at].iter().step_by(8).map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>()
-    };
+    // Summing over every item's neighbours would cost more than the rest of a step; a few rank well enough.
+    let rough = |at: usize| pool.scouts[at].iter().map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
     let rough =
         (0..weights.len()).map(|at| if allowed(at) { weights[at].sqrt() * rough(at) } else { f32::NEG_INFINITY });
-    let shortlist = top(rough, 200 + count);
+    let shortlist = top(rough, 128 + count);
     let best = top(shortlist.iter().map(|&at| weights[at].sqrt() * reach(at)), count);
     best.into_iter().map(|i| (shortlist[i], reach(shortlist[i]) / weights.len() as f32)).collect()
 }

@@ -5,7 +5,7 @@ use crate::Row;
 use crate::simd::{dots, top};
 
 /// The fewest rows that a search looks through.
-const EFFORT: usize = 6000;
+const EFFORT: usize = 4000;
 
 /// A query, ready to be compared with codes.
 struct Probe {
@@ -68,7 +68,7 @@ impl Index {
 
     /// Wanted rows among which the `limit` nearest to `vector` very likely are, to be ranked by their full vectors.
     pub fn shortlist(&self, vector: &[f32], limit: usize, wanted: impl Fn(Row) -> bool) -> Vec<Row> {
-        let effort = EFFORT.max(50 * limit).max(self.len() / 200);
-        self.rows_near(&self.head.projection.reduce(vector), 4 * limit + 60, effort, wanted)
+        let effort = EFFORT.max(50 * limit).max(self.len() / 250);
+        self.rows_near(&self.head.projection.reduce(vector), 4 * limit + 20, effort, wanted)
     }
 }

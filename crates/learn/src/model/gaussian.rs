@@ -85,9 +85,16 @@ impl GaussianProcess {
     }
 
     fn push(&mut self, row: Option<Row>, point: Point, relevant: bool, flip: impl Fn(f64) -> f64) {
-        let new = Points::from_iter([point.clone()]);
+        // Words are looked up in the new point, as indexing all the earlier ones' again would cost far more.
+        let (new, earlier) = (
+            Points::from_iter([point.clone()]),
+            Points::from_iter(self.active.iter().map(|a| a.point.without_words())),
+        );
         let used = |view: usize| self.fits.iter().any(|fit| fit.kernel.variances[view] > 0.0);
-        let with_active = |view| self.active.iter().map(|a| column(VIEWS[view], &new, &a.point)[0]).collect::<Vec<_>>();
+        let with_active = |view: usize| match VIEWS[view] {
+            View::Lexical => self.active.iter().map(|a| column(View::Lexical, &new, &a.point)[0]).collect(),
+            dense => column(dense, &earlier, &point),
+        };
         let columns: Vec<_> =
             (0..VIEWS.len()).filter(|&view| used(view)).map(|view| (view, with_active(view))).collect();
         for Fit { kernel, posterior } in &mut self.fits {
@@ -256,7 +263,7 @@ impl Model for GaussianProcess {
         for (view, weights) in summary.weights.iter().enumerate() {
             let needed: Vec<_> = self.active.iter().zip(weights).filter(|(_, weight)| weight.abs() > 1e-3).collect();
             let missing: Vec<_> = needed.iter().filter(|(active, _)| active.columns[view].get().is_none()).collect();
-            missing.par_iter().with_min_len(8).for_each(|(a, _)| _ = self.sample_column(a, view));
+            missing.par_iter().with_min_len(4).for_each(|(a, _)| _ = self.sample_column(a, view));
             for (active, weight) in needed {
                 add_scaled(&mut means, weight / FIXED_POINT, self.sample_column(active, view));
             }
