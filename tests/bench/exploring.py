@@ -43,11 +43,13 @@ def enlarge(corpus: Path, path: Path, items: int) -> tuple[Any, Any]:
 def margin_sampling(vectors: Any, truth: Any) -> tuple[float, list[int]]:
     from sklearn.svm import LinearSVC
 
-    rows, times = [int(truth.argmax()), int(truth.argmin())], []
+    rows, times, rng = [int(truth.argmax()), int(truth.argmin())], [], np.random.default_rng(0)
     for _ in range(STEPS // 2):
         start = time.perf_counter()
         model = LinearSVC(class_weight="balanced", random_state=0).fit(vectors[rows], truth[rows])
-        distances = np.abs(vectors @ model.coef_[0].astype("f") + np.float32(model.intercept_[0]))
+        scores = vectors @ model.coef_[0].astype("f") + model.intercept_[0]
+        # Ties are broken at random.
+        distances = np.abs(scores) + 1e-9 * rng.random(len(scores))
         distances[rows] = np.inf
         rows.append(int(distances.argmin()))
         times.append(time.perf_counter() - start)
@@ -87,16 +89,16 @@ def search(vectors: Any, classes: Any, folder: Path) -> None:
 
     tasks = [np.flatnonzero(classes == number).tolist() for number in range(TASKS)]
     (folder / "input.json").write_text(json.dumps([queries.tolist(), tasks]))
-    command = [ROOT / "target/release/examples/in_process", folder / "data", "large", folder / "input.json"]
+    command = [f"{ROOT}/target/release/examples/in_process", f"{folder}/data", "large", f"{folder}/input.json"]
     ours = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     print(
         f"F1 after 30 labels: {ours['f1']:.3f}; scanning everything for questions and results: {ours['scanning_f1']:.3f}"
     )
     print(f"search: recall@10 {recall(ours['found']):.3f} in {ours['seconds'] * 1e3:.3f} ms")
     for lists in 1024, 4096:
-        index = faiss.index_factory(vectors.shape[1], f"IVF{lists},Flat", faiss.METRIC_INNER_PRODUCT)
+        index: Any = faiss.index_factory(vectors.shape[1], f"IVF{lists},Flat", faiss.METRIC_INNER_PRODUCT)
         index.cp.niter, index.cp.max_points_per_centroid = 8, 39
-        faiss.omp_set_num_threads(os.cpu_count())
+        faiss.omp_set_num_threads(os.cpu_count() or 1)
         index.train(vectors)
         index.add(vectors)
         faiss.omp_set_num_threads(1)

@@ -31,7 +31,7 @@ def single_threaded(model: str) -> Any:
     return onnxruntime.InferenceSession(model, options)
 
 
-def text_peers(tokenizer: Tokenizer) -> dict[str, Callable[[list[str]], object]]:
+def text_peers(tokenizer: Any) -> dict[str, Callable[[list[str]], object]]:
     import fastembed
     from fastembed.common.model_description import ModelSource, PoolingType
     from sentence_transformers import SentenceTransformer
@@ -106,12 +106,12 @@ def compare(source: Path, count: int, peers: dict[str, Callable[[], object]]) ->
 
 def main() -> None:
     short, long, photos = map(Path, sys.argv[1:])
-    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
+    tokenizer: Any = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(254)
     peers = text_peers(tokenizer)
     with scratch() as folder:
-        for name, source, count in ("short", short, 6000), ("long", long, 500):
+        for name, source, count in ("short", short, 4000), ("long", long, 300):
             with source.open(newline="") as file:
                 texts = [" ".join(row["text"].split()) for row in csv.DictReader(file)][:count]
             # Cut to one window, where the peers stop reading.
@@ -122,7 +122,7 @@ def main() -> None:
             (folder / f"{name}.txt").write_text("\n".join(texts))
             compare(folder / f"{name}.txt", len(texts), {name: partial(peer, texts) for name, peer in peers.items()})
         script, originals = image_peer(folder), sorted(photos.glob("*.jpg"))
-        for name, count in ("small", 1500), ("large", 150):
+        for name, count in ("small", 1000), ("large", 100):
             (folder / name).mkdir()
             for at in range(count):
                 path = folder / name / f"{at}.jpg"

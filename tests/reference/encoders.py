@@ -39,7 +39,11 @@ def main() -> None:
     pictures = {"wide.jpg": scene(1, (400, 260)), "tall.png": scene(2, (120, 170)), "large.jpg": scene(3, (1500, 1100))}
     for name, picture in pictures.items():
         picture.save(folder / name, quality=60)
-    vectors = {"minilm": dict(zip(TEXTS, SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(TEXTS), strict=True))}
+    vectors = {
+        "minilm": dict(
+            zip(TEXTS, SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(TEXTS), strict=True)
+        )
+    }
     for name in ["resnet18", "resnet50"]:
         model = timm.create_model(f"{name}.a1_in1k", pretrained=True, num_classes=0).eval()
         transform = timm.data.create_transform(**timm.data.resolve_data_config({}, model=model))

@@ -10,7 +10,6 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-
 from pathlib import Path
 
 import pytest
@@ -160,7 +159,9 @@ def test_an_item_that_kills_its_worker_is_set_aside(embedded):
     deaths = 0
 
     def is_out_of_memory(worker):
-        return int(Path(f"/proc/{worker.process.pid}/statm").read_text().split()[1]) * resource.getpagesize() > 500 << 20
+        return (
+            int(Path(f"/proc/{worker.process.pid}/statm").read_text().split()[1]) * resource.getpagesize() > 500 << 20
+        )
 
     while not finished(explorer, job):
         worker = embedded.spawn("worker", "--lease-seconds", "1", "--threads", "1")

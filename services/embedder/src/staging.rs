@@ -17,7 +17,7 @@ const COLUMNS: usize = 2000;
 fn weight(item: &RawItem) -> f64 {
     let (most_items, most_bytes) = match item.content {
         Content::Text(_) => (1024, 256 << 10),
-        Content::Image(_) => (128, 64 << 20),
+        Content::Image(_) => (128, 32 << 20),
         Content::Vector(_) | Content::Cells => (8192, 16 << 20),
     };
     let share = item.content.bytes().len() as f64 / f64::from(most_bytes) + item.metadata_bytes() as f64 / 16e6;

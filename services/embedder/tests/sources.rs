@@ -147,6 +147,11 @@ fn each_format_gives_its_items() {
             "\"Doe, J\",Room #1\nx,,3\n",
             &["!line 2: an edge needs two nodes", "Doe, J||1,Room #1", "Room #1||1,Doe, J"],
         ),
+        (
+            "a.csv",
+            "who,n\nAl,#DIV/0!\nBo,2\nTotal,2\n",
+            &["0||Al", "1||2,Bo", "!line 4: the last row holds totals, so it is left out"],
+        ),
         ("a.txt", "id\ttext\n5\ta\n", &["5|a|"]),
         ("a.csv", "text\nOne, with a comma\n\"Two\"\n", &["0|One, with a comma|", "1|Two|"]),
         (

@@ -63,7 +63,9 @@ impl Column {
     fn text_rank(&self) -> Option<usize> {
         let rank =
             TEXT_NAMES.iter().position(|name| self.plain == *name || self.plain.rsplit('_').next() == Some(name))?;
-        (self.filled > 0 && (SURE_TEXT_NAMES.contains(&self.plain.as_str()) || self.is_free_text())).then_some(rank)
+        (self.plain == "text"
+            || self.filled > 0 && (SURE_TEXT_NAMES.contains(&self.plain.as_str()) || self.is_free_text()))
+        .then_some(rank)
     }
 }
 
@@ -297,7 +299,12 @@ impl Layout {
         let mut id = if self.id.is_none() { number.to_string() } else { String::new() };
         let fail = |id: &str, reason: &str| failure(id, format!("{unit} {line}: {reason}"));
         let (mut parts, mut metadata): (Vec<_>, _) = (self.content.iter().map(|_| None).collect(), Metadata::new());
-        for (name, cell) in cells.map_err(|fault| fail(&id, &fault))? {
+        let cells = cells.map_err(|fault| fail(&id, &fault))?;
+        let is_total =
+            |(_, cell): &(&str, Cell)| ["total", "totals", "grand_total"].contains(&plain(&text(cell)).as_str());
+        let is_footer =
+            self.kind == Kind::Table && number + 1 == self.survey.records && cells.first().is_some_and(is_total);
+        for (name, cell) in cells {
             let at = *self.survey.positions.get(name).ok_or_else(|| fail(&id, "the file changed while it was read"))?;
             if Some(at) == self.id {
                 id = text(&cell);
@@ -313,6 +320,7 @@ impl Layout {
         }
         let mut parts = parts.iter().flatten();
         let content = match self.kind {
+            _ if is_footer => Err("the last row holds totals, so it is left out".into()),
             _ if id.is_empty() => Err("the id is empty".into()),
             Kind::Vectors => parts.find_map(list).ok_or("it has no vector".into()).and_then(Content::vector),
             Kind::Texts => {

@@ -2,7 +2,8 @@
 
 use super::Result;
 
-const MISSING: [&str; 11] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", "."];
+const MISSING: [&str; 15] =
+    ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", ".", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"];
 const MARKS: [char; 2] = ['.', ','];
 
 pub(super) fn is_missing(cell: &str) -> bool {
