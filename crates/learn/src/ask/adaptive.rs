@@ -7,7 +7,7 @@ use crate::simd::top;
 /// Spare candidates, for when the best are copies of recent questions.
 const SPARE: usize = 4;
 /// What covering the whole corpus is worth, against settling all that has been found.
-const DISCOVERY_WORTH: f32 = 0.14;
+const DISCOVERY_WORTH: f32 = 0.22;
 const PRUNED_WEIGHT: f32 = 0.25;
 
 pub(super) fn choose(batch: &mut Batch) {
@@ -77,11 +77,14 @@ fn discoveries(batch: &Batch, coverage: &coverage::Coverage, scores: &[f32]) -> 
     }
     if let Some(model) = batch.session.model.as_gaussian().filter(|_| batch.session.answers.yes_rows().next().is_some())
     {
-        // Smoothing can split a topic, and then its other parts still resemble the known one.
+        // Smoothing can split a topic, and then its other parts still resemble the known one. That is
+        // likeliest while next to nothing has been found around a "yes".
+        let is_stray = scores.iter().filter(|&&score| score > 0.0).count() < scores.len() / 400;
+        let kinship = if is_stray { 3.0 } else { 0.15 };
         weights
             .iter_mut()
             .zip(model.resemblance())
-            .for_each(|(weight, z)| *weight *= 1.0 + 2.0 * (z - 1.0).max(0.0).powi(2));
+            .for_each(|(weight, z)| *weight *= 1.0 + kinship * (z - 1.0).max(0.0).powi(2));
     }
     let unasked = batch.unasked_sample();
     coverage::widest(pool, &weights, |at| unasked[at] && weights[at] > 0.0, SPARE)
