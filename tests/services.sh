@@ -6,7 +6,12 @@
 #   tests/services.sh install                 installs the tools from conda-forge, and prints their folder
 set -euo pipefail
 
-tools=${EXNAV_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/exnav-test-tools}
+# PostgreSQL refuses to run as root, and another user cannot read root's home.
+if [ "$(id -u)" = 0 ]; then
+    tools=/opt/exnav-test-tools as_user="setpriv --reuid 65534 --regid 65534 --clear-groups"
+else
+    tools=${XDG_CACHE_HOME:-$HOME/.cache}/exnav-test-tools as_user=env
+fi
 postgres_port=25432 s3_port=28333
 
 install() {
@@ -16,13 +21,8 @@ install() {
     touch "$tools/complete"
 }
 
-# PostgreSQL refuses to run as root. The capability lets it read tools that are under root's home.
 unprivileged() {
-    if [ "$(id -u)" = 0 ]; then
-        setpriv --reuid 65534 --regid 65534 --clear-groups --inh-caps +dac_read_search --ambient-caps +dac_read_search "$@"
-    else
-        "$@"
-    fi
+    (cd "$TEST_SERVICES" && $as_user "$@")
 }
 
 start_postgres() {
@@ -67,7 +67,8 @@ run)
     export AWS_ENDPOINT=http://127.0.0.1:$s3_port AWS_ALLOW_HTTP=true AWS_REGION=us-east-1
     export AWS_ACCESS_KEY_ID=exnav-test AWS_SECRET_ACCESS_KEY=exnav-test-secret
     trap '{ stop_postgres || true; stop_s3 || true; } >/dev/null; rm -rf "$TEST_SERVICES"' EXIT
-    { start_postgres && start_s3; } >/dev/null
+    start_postgres >/dev/null
+    start_s3 >/dev/null
     "${@:2}"
     ;;
 esac
