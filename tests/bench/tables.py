@@ -19,7 +19,7 @@ import numpy as np
 from common import EXNAV, Server, ingest, scratch, timed
 from sklearn.svm import SVC
 
-CAP = 400
+CAP = 150
 
 
 def svm_loop(rows: Any, truth: Any, seed: int) -> Iterator[tuple[float, float]]:

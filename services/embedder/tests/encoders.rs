@@ -129,6 +129,13 @@ fn pictures_are_read_as_a_viewer_shows_them() {
         picture::decode(&saved(RgbaImage::from_pixel(2, 2, Rgba([0, 0, 0, 0])), ImageFormat::Png), 224).unwrap();
     assert_eq!(clear.get_pixel(0, 0).0, [255; 3]);
 
+    let mut premultiplied = std::io::Cursor::new(Vec::new());
+    let mut tiff = tiff::encoder::TiffEncoder::new(&mut premultiplied).unwrap();
+    let mut page = tiff.new_image::<tiff::encoder::colortype::RGBA8>(1, 1).unwrap();
+    page.encoder().write_tag(tiff::tags::Tag::ExtraSamples, 1u16).unwrap();
+    page.write_data(&[0, 0, 128, 128]).unwrap();
+    assert_eq!(picture::decode(premultiplied.get_ref(), 224).unwrap().get_pixel(0, 0).0, [127, 127, 255]);
+
     let mut turned = Vec::new();
     let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut turned);
     encoder.set_exif_metadata(b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".into()).unwrap();

@@ -77,8 +77,8 @@ impl Exploration {
         for (rank, part) in parts.iter().enumerate() {
             // Misses lie just past the boundary, ever fewer with rank, or in a region that no answer has touched.
             let untouched = part.iter().map(|&at| f64::from(uncovered[at])).sum::<f64>() / scores.len() as f64;
-            let typical = found.max(0.005 * pool.len() as f64);
-            let expected = typical * (0.1 * 0.6f64.powi(rank as i32) + 0.9 * untouched);
+            let typical = found.max(0.025 * pool.len() as f64);
+            let expected = typical * (0.12 * 0.7f64.powi(rank as i32) + 0.9 * untouched);
             let rows: Vec<_> = part.iter().map(|&at| pool.sample[at]).collect();
             others.push(stratum(&rows, scale * part.len() as f64, left.div_ceil(parts.len() - rank), expected));
             left -= others[rank].asked.len();

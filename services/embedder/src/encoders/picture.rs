@@ -14,7 +14,7 @@ const SUPPORTED: &str = "JPEG, PNG, GIF, WebP, TIFF and BMP";
 pub fn decode(bytes: &[u8], short_side: u32) -> Result<RgbImage, Problem> {
     let (mut picture, orientation) = match image::guess_format(bytes) {
         Ok(ImageFormat::Jpeg) => jpeg(bytes, short_side)?,
-        Ok(ImageFormat::Tiff) if let Some(picture) = ycbcr_tiff(bytes)? => picture,
+        Ok(ImageFormat::Tiff) if let Some(picture) = unusual_tiff(bytes)? => picture,
         Ok(format) if format.reading_enabled() => other(bytes, format)?,
         Ok(format) => return Err(unsupported(&format!("{format:?}").to_uppercase())),
         Err(_) if bytes.is_empty() => return Err("the file is empty".into()),
@@ -61,10 +61,13 @@ fn other(bytes: &[u8], format: ImageFormat) -> Result<(DynamicImage, Orientation
     Ok((DynamicImage::from_decoder(decoder).map_err(unreadable)?, orientation))
 }
 
-/// Scanners write TIFFs of JPEG data, whose colours the `image` crate leaves unread.
-fn ycbcr_tiff(bytes: &[u8]) -> Result<Option<(DynamicImage, Orientation)>, Problem> {
+/// The kinds that the `image` crate refuses or misreads: YCbCr, as scanners write, and premultiplied transparency.
+fn unusual_tiff(bytes: &[u8]) -> Result<Option<(DynamicImage, Orientation)>, Problem> {
     let mut decoder = tiff::decoder::Decoder::new(Cursor::new(bytes))?;
-    if !matches!(decoder.colortype(), Ok(tiff::ColorType::YCbCr(8))) {
+    let is_premultiplied = matches!(decoder.colortype(), Ok(tiff::ColorType::RGBA(8)))
+        && decoder.find_tag_unsigned_vec::<u16>(tiff::tags::Tag::ExtraSamples)? == Some(vec![1]);
+    let is_planar = decoder.find_tag_unsigned::<u16>(tiff::tags::Tag::PlanarConfiguration)? == Some(2);
+    if is_planar || !is_premultiplied && !matches!(decoder.colortype(), Ok(tiff::ColorType::YCbCr(8))) {
         return Ok(None);
     }
     let (width, height) = decoder.dimensions()?;
@@ -75,7 +78,13 @@ fn ycbcr_tiff(bytes: &[u8]) -> Result<Option<(DynamicImage, Orientation)>, Probl
         let (blue, red) = (f32::from(blue) - 128.0, f32::from(red) - 128.0);
         [1.402 * red, -0.344 * blue - 0.714 * red, 1.772 * blue].map(|shift| (f32::from(luma) + shift).round() as u8)
     };
-    let picture = RgbImage::from_raw(width, height, samples.as_chunks().0.iter().flat_map(rgb).collect());
+    let on_white =
+        |&[red, green, blue, alpha]: &[u8; 4]| [red, green, blue].map(|value| value.saturating_add(255 - alpha));
+    let pixels = match is_premultiplied {
+        true => samples.as_chunks().0.iter().flat_map(on_white).collect(),
+        false => samples.as_chunks().0.iter().flat_map(rgb).collect(),
+    };
+    let picture = RgbImage::from_raw(width, height, pixels);
     Ok(picture.map(|picture| (picture.into(), orientation.unwrap_or(Orientation::NoTransforms))))
 }
 
