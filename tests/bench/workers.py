@@ -24,6 +24,9 @@ def main() -> None:
             os.sched_setaffinity(0, {core})
             servers.enter_context(Server())
             os.sched_setaffinity(0, everywhere)
+            if core == 0:
+                # The object store allocates its volumes on first use.
+                ingest(texts, "warm-up", "--server", explorer.address)
             seconds.append(ingest(texts, f"corpus{core}", "--server", explorer.address)[0])
     print(f"one worker {seconds[0]:.1f} s, two {seconds[1]:.1f} s: {seconds[0] / seconds[1]:.2f}x")
 
