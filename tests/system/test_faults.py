@@ -172,3 +172,14 @@ def test_an_item_that_kills_its_worker_is_set_aside(embedded):
     (failure,) = explorer.call("ListFailures", job_id=job)["failures"]
     assert (failure["itemId"], finished(explorer, job)["ingested"]) == ("vast.png", "5")
     assert "set aside" in failure["reason"]
+
+
+def test_labels_are_synced_and_locks_expire_whatever_the_databases_defaults(cluster):
+    cluster.run("ingest", TICKETS, "--corpus", "tickets")
+    database = cluster.environment["EXNAV_DATABASE_URL"].rsplit("/", 1)[1]
+    query(cluster, f"ALTER DATABASE {database} SET synchronous_commit = off")
+    for setting in "synchronous_commit", "idle_in_transaction_session_timeout":
+        query(cluster, f"ALTER TABLE events ADD {setting} TEXT DEFAULT current_setting('{setting}')")
+    server = cluster.explorer()
+    server.tell(server.session("tickets"), "T001")
+    assert query(cluster, "SELECT synchronous_commit, idle_in_transaction_session_timeout FROM events") == ["on|20s"]

@@ -5,11 +5,12 @@ use futures::TryStreamExt;
 use memmap2::Mmap;
 use moka::future::Cache;
 use object_store::aws::AmazonS3Builder;
+use object_store::aws::AmazonS3ConfigKey::Client;
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path as Name;
 use object_store::prefix::PrefixStore;
-use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{ClientConfigKey, GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
@@ -32,7 +33,10 @@ pub fn bucket(url: &str) -> Result<Arc<dyn ObjectStore>> {
     let path = url.strip_prefix("s3://").ok_or_else(|| Error::Unusable(format!("{url:?} must start with s3://")))?;
     let (bucket, prefix) = path.split_once('/').unwrap_or((path, ""));
     let retry = RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..Default::default() };
-    let s3 = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+    let s3 = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
+    // By default a whole download must end within 30 s, which a large index cannot. Only silence is limited instead.
+    let s3 = s3.with_config(Client(ClientConfigKey::Timeout), "1day");
+    let s3 = s3.with_config(Client(ClientConfigKey::ReadTimeout), "30s").build()?;
     Ok(Arc::new(PrefixStore::new(s3, Name::parse(prefix).map_err(|error| Error::Unusable(error.to_string()))?)))
 }
 
@@ -79,7 +83,12 @@ impl Blobs {
 
     /// Maps a blob into memory, by way of a scratch file if it is remote.
     pub async fn map(&self, name: &str) -> Result<Mmap> {
-        let file = match self.objects.get(&name.into()).await?.payload {
+        let object = match self.objects.get(&name.into()).await {
+            // S3 answers the same for a bucket that is away, which only a listing tells apart.
+            Err(object_store::Error::NotFound { .. }) => return self.check().await.and(Err(Error::Gone(name.into()))),
+            object => object?,
+        };
+        let file = match object.payload {
             GetResultPayload::File(file, _) => file,
             GetResultPayload::Stream(mut chunks) => {
                 let mut file = tokio::fs::File::from_std(self.scratch_file()?);

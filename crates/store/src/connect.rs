@@ -15,6 +15,11 @@ const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_catalog.sql")];
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
     PRAGMA foreign_keys = ON; PRAGMA cache_size = -16000; PRAGMA fullfsync = ON";
 
+/// A process that stalls inside a transaction must not keep its corpus locked, and a label must be on disk before it
+/// is acknowledged whatever the server's default. Every level but `off` waits for that, so the others are kept.
+const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '20s';
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+
 #[derive(Clone, Debug, Default)]
 pub struct Location {
     /// Holds whatever has no URL below, and scratch files.
@@ -58,11 +63,17 @@ fn create_private(folder: &Path) -> std::io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
+fn options(settings: &'static str) -> AnyPoolOptions {
+    AnyPoolOptions::new()
+        .after_connect(move |connection, _| Box::pin(async move { connection.execute(settings).await.map(drop) }))
+}
+
 async fn postgres(url: &str) -> Result<(AnyPool, AnyPool)> {
     if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
         return Err(Error::Unusable("the database URL must start with postgres://".into()));
     }
-    let pool = AnyPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(5)).connect(url).await?;
+    let pool =
+        options(POSTGRES_SETTINGS).max_connections(16).acquire_timeout(Duration::from_secs(5)).connect(url).await?;
     migrate(&pool).await?;
     Ok((pool.clone(), pool))
 }
@@ -74,9 +85,8 @@ async fn sqlite(folder: &Path) -> Result<(AnyPool, AnyPool)> {
     let file = url::Url::from_file_path(std::fs::canonicalize(folder)?.join("catalog.sqlite")).expect("absolute");
     let url = format!("sqlite://{}?mode=rwc", file.path());
     let pool = |connections| {
-        let options = AnyPoolOptions::new().max_connections(connections).test_before_acquire(false);
-        let options = options.acquire_timeout(Duration::from_secs(60));
-        options.after_connect(|c, _| Box::pin(async move { c.execute(SQLITE_SETTINGS).await.map(drop) })).connect(&url)
+        let options = options(SQLITE_SETTINGS).max_connections(connections).test_before_acquire(false);
+        options.acquire_timeout(Duration::from_secs(60)).connect(&url)
     };
     let writer = pool(1).await?;
     if sqlx::query_scalar::<_, String>("PRAGMA journal_mode").fetch_one(&writer).await? != "wal" {

@@ -1,5 +1,6 @@
 use crate::jobs::{count, require_reading};
 use crate::{Job, Result, Store, Transaction, from_json, to_json};
+use futures::TryStreamExt;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 use std::collections::{BTreeMap, HashMap};
@@ -42,19 +43,27 @@ fn item(row: &AnyRow) -> Result<Item> {
     })
 }
 
-/// `$from, $from+1, ...`
-fn placeholders(from: usize, count: usize) -> String {
-    (from..from + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(",")
+/// `count` copies of `text`, with commas between.
+fn repeated(text: &str, count: usize) -> String {
+    vec![text; count].join(",")
 }
 
 impl Store {
+    /// Numbers a statement's `?`s for PostgreSQL. SQLite takes `$1` too, but in time that grows with their square.
+    fn bindable(&self, sql: String) -> AssertSqlSafe<String> {
+        let numbered = |(number, part)| if number == 0 { String::from(part) } else { format!("${number}{part}") };
+        AssertSqlSafe(if self.is_sqlite { sql } else { sql.split('?').enumerate().map(numbered).collect() })
+    }
     /// The items with these keys, in that order; `None` for any that has been deleted.
     pub async fn items(&self, corpus: i64, keys: &[u32]) -> Result<Vec<Option<Item>>> {
         let mut found = HashMap::new();
-        for keys in keys.chunks(BATCH) {
-            let list = placeholders(2, keys.len());
-            let sql = format!("SELECT key, id, place, text, metadata FROM items WHERE corpus = $1 AND key IN ({list})");
-            let select = sqlx::query(AssertSqlSafe(sql)).bind(corpus);
+        // Neighbouring keys share the database's pages.
+        let mut sorted = keys.to_vec();
+        sorted.sort_unstable();
+        for keys in sorted.chunks(BATCH) {
+            let list = repeated("?", keys.len());
+            let sql = format!("SELECT key, id, place, text, metadata FROM items WHERE corpus = ? AND key IN ({list})");
+            let select = sqlx::query(self.bindable(sql)).bind(corpus);
             for row in keys.iter().fold(select, |s, &key| s.bind(i64::from(key))).fetch_all(&self.reader).await? {
                 let item = item(&row)?;
                 found.insert(item.key, item);
@@ -69,8 +78,8 @@ impl Store {
         let mut found = HashMap::new();
         for ids in ids.chunks(BATCH) {
             let sql =
-                format!("SELECT id, key, hash FROM items WHERE corpus = $1 AND id IN ({})", placeholders(2, ids.len()));
-            let select = sqlx::query_as::<_, (String, i64, i64)>(AssertSqlSafe(sql)).bind(corpus);
+                format!("SELECT id, key, hash FROM items WHERE corpus = ? AND id IN ({})", repeated("?", ids.len()));
+            let select = sqlx::query_as::<_, (String, i64, i64)>(self.bindable(sql)).bind(corpus);
             let rows = ids.iter().fold(select, |select, id| select.bind(**id)).fetch_all(&self.reader).await?;
             found.extend(rows.into_iter().map(|(id, key, hash)| (id, (key as u32, hash))));
         }
@@ -80,30 +89,69 @@ impl Store {
     /// Visits every item in the order of their keys, without their texts.
     pub async fn scan(&self, corpus: i64, mut visit: impl FnMut(Item)) -> Result<()> {
         let sql = "SELECT key, id, place, '', metadata FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
-        self.pages(sql, corpus, |row| item(row).map(&mut visit)).await
+        let mut after = -1;
+        loop {
+            let mut rows = sqlx::query(sql).bind(corpus).bind(after).bind(PAGE).fetch(&self.reader);
+            let start = after;
+            while let Some(row) = rows.try_next().await? {
+                after = row.try_get::<i64, _>(0)?;
+                visit(item(&row)?);
+            }
+            if after == start {
+                return Ok(());
+            }
+        }
     }
 
     /// Every item's place and key, in the order of the places.
     pub async fn places(&self, corpus: i64) -> Result<Vec<(u64, u32)>> {
-        let sql = "SELECT key, place FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
+        // A page comes as one JSON list, as the driver takes far longer over a row than the database does.
+        let sql = "SELECT '[' || COALESCE(string_agg('[' || place || ',' || key || ']', ','), '') || ']' FROM
+                   (SELECT place, key FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3) AS page";
         let mut places = Vec::new();
-        self.pages(sql, corpus, |row| {
-            places.push((row.try_get::<i64, _>(1)? as u64, row.try_get::<i64, _>(0)? as u32));
-            Ok(())
-        })
-        .await?;
+        let mut after = -1;
+        loop {
+            let select = sqlx::query_scalar::<_, String>(sql).bind(corpus).bind(after).bind(PAGE);
+            let page: Vec<(u64, u32)> = from_json(&select.fetch_one(&self.reader).await?)?;
+            let Some(last) = page.iter().map(|&(_, key)| key).max() else { break };
+            after = i64::from(last);
+            places.extend(page);
+        }
         places.sort_unstable();
         Ok(places)
     }
 
-    async fn pages(&self, sql: &'static str, corpus: i64, mut visit: impl FnMut(&AnyRow) -> Result<()>) -> Result<()> {
-        let mut after = -1;
-        loop {
-            let rows = sqlx::query(sql).bind(corpus).bind(after).bind(PAGE).fetch_all(&self.reader).await?;
-            let Some(last) = rows.last() else { return Ok(()) };
-            after = last.try_get::<i64, _>(0)?;
-            rows.iter().try_for_each(&mut visit)?;
+    /// Adds items, or replaces those with the same id. Of two versions, the one staged later wins.
+    pub(crate) async fn upsert(
+        &self,
+        transaction: &mut Transaction,
+        corpus: i64,
+        first_place: i64,
+        items: &[NewItem],
+    ) -> Result<()> {
+        for items in items.chunks(BATCH) {
+            let sql = format!(
+                "INSERT INTO items (corpus, key, place, id, hash, text, metadata) VALUES {}
+                 ON CONFLICT (corpus, id) DO UPDATE
+                 SET place = excluded.place, hash = excluded.hash, text = excluded.text, metadata = excluded.metadata
+                 WHERE excluded.place > items.place",
+                repeated("(?,?,?,?,?,?,?)", items.len())
+            );
+            let insert = items.iter().fold(sqlx::query(self.bindable(sql)), |insert, item| {
+                let place = first_place + item.slot as i64;
+                let insert = insert.bind(corpus).bind(place).bind(place).bind(&item.id).bind(item.hash);
+                insert.bind(&item.text).bind(to_json(&item.metadata))
+            });
+            insert.execute(&mut **transaction).await?;
         }
+        let withdrawn = "DELETE FROM items WHERE corpus = $1 AND id IN (SELECT id FROM withdrawals WHERE corpus = $1)
+                         AND place < (SELECT before_place FROM withdrawals WHERE corpus = $1 AND id = items.id)";
+        let spent = "DELETE FROM withdrawals WHERE corpus = $1
+                     AND NOT EXISTS (SELECT 1 FROM tasks WHERE corpus = $1 AND job IS NOT NULL)";
+        for delete in [withdrawn, spent] {
+            sqlx::query(delete).bind(corpus).execute(&mut **transaction).await?;
+        }
+        Ok(())
     }
 
     /// Keeps the shards that are queued now from adding items with these ids.
@@ -142,36 +190,4 @@ impl Store {
 pub(crate) async fn note_change(transaction: &mut Transaction, corpus: i64) -> Result<()> {
     let update = sqlx::query("UPDATE corpora SET changes = changes + 1 WHERE number = $1");
     Ok(update.bind(corpus).execute(&mut **transaction).await.map(drop)?)
-}
-
-/// Adds items, or replaces those with the same id. Of two versions, the one staged later wins.
-pub(crate) async fn upsert(
-    transaction: &mut Transaction,
-    corpus: i64,
-    first_place: i64,
-    items: &[NewItem],
-) -> Result<()> {
-    for items in items.chunks(BATCH) {
-        let row = |at: usize| format!("($1,${},{})", 2 + 5 * at, placeholders(2 + 5 * at, 5));
-        let sql = format!(
-            "INSERT INTO items (corpus, key, place, id, hash, text, metadata) VALUES {}
-             ON CONFLICT (corpus, id) DO UPDATE
-             SET place = excluded.place, hash = excluded.hash, text = excluded.text, metadata = excluded.metadata
-             WHERE excluded.place > items.place",
-            (0..items.len()).map(row).collect::<Vec<_>>().join(",")
-        );
-        let insert = items.iter().fold(sqlx::query(AssertSqlSafe(sql)).bind(corpus), |insert, item| {
-            let insert = insert.bind(first_place + item.slot as i64).bind(&item.id).bind(item.hash);
-            insert.bind(&item.text).bind(to_json(&item.metadata))
-        });
-        insert.execute(&mut **transaction).await?;
-    }
-    let withdrawn = "DELETE FROM items WHERE corpus = $1 AND id IN (SELECT id FROM withdrawals WHERE corpus = $1)
-                     AND place < (SELECT before_place FROM withdrawals WHERE corpus = $1 AND id = items.id)";
-    let spent = "DELETE FROM withdrawals WHERE corpus = $1
-                 AND NOT EXISTS (SELECT 1 FROM tasks WHERE corpus = $1 AND job IS NOT NULL)";
-    for delete in [withdrawn, spent] {
-        sqlx::query(delete).bind(corpus).execute(&mut **transaction).await?;
-    }
-    Ok(())
 }

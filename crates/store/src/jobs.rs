@@ -80,7 +80,8 @@ fn job(row: &AnyRow) -> Result<Job> {
 impl Store {
     /// Starts a job in place of any unfinished one on the same source, whose finished shards still count.
     pub async fn start_job(&self, corpus: i64, source: &str, expected: usize) -> Result<Job> {
-        let (id, mut transaction) = (new_id(), self.begin_on(corpus).await?);
+        let id = new_id();
+        let mut transaction = self.begin_on(corpus).await?;
         let earlier = "SELECT id FROM jobs WHERE corpus = $1 AND source = $2 AND source <> ''
                        AND state IN ('reading', 'embedding')";
         let earlier = sqlx::query_scalar::<_, String>(earlier).bind(corpus).bind(source);

@@ -9,7 +9,9 @@ mod corpora;
 mod error;
 mod items;
 mod jobs;
-pub mod segment;
+mod outcomes;
+pub mod records;
+mod segments;
 mod sessions;
 mod tasks;
 
@@ -19,8 +21,10 @@ pub use corpora::{Corpus, Kind, Profile};
 pub use error::{Error, Result};
 pub use items::{Item, Metadata, NewItem};
 pub use jobs::{Failure, Job, JobState};
+pub use outcomes::{Embedded, Publication};
+pub use segments::Segment;
 pub use sessions::{Log, Session};
-pub use tasks::{Embedded, Publication, Segment, Task};
+pub use tasks::Task;
 
 use std::time::SystemTime;
 

@@ -17,10 +17,8 @@ async fn fixture(clustered: bool) -> Fixture {
     let folder = tempfile::tempdir().unwrap();
     let mut location = Location { data_dir: folder.path().join("a folder?"), ..Default::default() };
     if clustered {
-        let (server, name) = (
-            std::env::var("TEST_POSTGRES").expect("run tests/services.sh"),
-            format!("t{}", uuid::Uuid::new_v4().simple()),
-        );
+        let server = std::env::var("TEST_POSTGRES").expect("run tests/services.sh");
+        let name = format!("t{}", uuid::Uuid::new_v4().simple());
         let mut connection = sqlx::PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
         sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
         (location.database_url, location.blob_url) =
@@ -93,10 +91,8 @@ impl Fixture {
     async fn ingest(&self, texts: &[(&str, &str)]) -> Job {
         let job = self.stage(texts.len()).await;
         self.store.commit_shard(&self.lease().await, &self.embedded(texts).await).await.unwrap();
-        let (index_blob, changes) = (
-            Some(self.store.blobs.put("index", vec![3]).await.unwrap()),
-            self.store.corpus("c").await.unwrap().changes,
-        );
+        let index_blob = Some(self.store.blobs.put("index", vec![3]).await.unwrap());
+        let changes = self.store.corpus("c").await.unwrap().changes;
         self.store
             .publish(&self.lease().await, Publication { index_blob, size: texts.len(), changes, compacted: Vec::new() })
             .await
@@ -196,10 +192,8 @@ async fn each_position_of_a_log_is_written_once(f: Fixture) {
 
 async fn deleting_a_corpus_takes_everything_with_it(f: Fixture) {
     let job = f.ingest(&[("a", "text")]).await;
-    let (session, blob) = (
-        f.store.create_session(f.corpus, "", &0, None).await.unwrap(),
-        f.store.segments(f.corpus).await.unwrap().remove(0).blob,
-    );
+    let session = f.store.create_session(f.corpus, "", &0, None).await.unwrap();
+    let blob = f.store.segments(f.corpus).await.unwrap().remove(0).blob;
     f.store.delete_corpus("c").await.unwrap();
     assert!(matches!(f.store.job(&job.id).await, Err(Error::NotFound { .. })));
     assert!(matches!(f.store.log::<u8>(&session, 0).await, Err(Error::NotFound { .. })));

@@ -43,7 +43,7 @@ impl From<Error> for Status {
             Error::Store(StoreError::AlreadyExists(_)) => (Code::AlreadyExists, "ALREADY_EXISTS"),
             Error::Store(StoreError::Superseded) => (Code::Aborted, "SUPERSEDED"),
             Error::Store(StoreError::Unavailable(_)) => (Code::Unavailable, "STORE_UNAVAILABLE"),
-            Error::Store(StoreError::Damaged(_)) => (Code::DataLoss, "DAMAGED"),
+            Error::Store(StoreError::Damaged(_) | StoreError::Gone(_)) => (Code::DataLoss, "DAMAGED"),
         };
         if matches!(code, Code::Internal | Code::Unavailable | Code::DataLoss) {
             tracing::error!(%error, "a call failed");

@@ -4,15 +4,13 @@ mod error;
 mod page;
 
 pub use error::{Error, Result, invalid};
-pub use page::{Page, bounded};
+pub use page::{Page, at_most, bounded, fitting};
 
 use exnav_proto as proto;
 use exnav_store::Item;
 
 /// The largest request that a server reads.
 pub const MESSAGE_BYTES: usize = 64 << 20;
-/// How many texts or images one call may embed.
-pub const EMBED_BATCH: usize = 256;
 /// Where a text stops in a list.
 const PREVIEW_CHARACTERS: usize = 4000;
 
@@ -57,6 +55,14 @@ pub fn short<'a>(field: &str, value: &'a str, bytes: usize) -> Result<&'a str> {
 /// Reads an enum field.
 pub fn known<E: TryFrom<i32>>(field: &str, value: i32) -> Result<E> {
     E::try_from(value).map_err(|_| invalid(field, format!("{value} is not one of its values")))
+}
+
+/// Reads once more if a blob has gone meanwhile, as a newer version will have taken its place.
+pub async fn with_retry<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) -> Result<T> {
+    match read().await {
+        Err(Error::Store(exnav_store::Error::Gone(_))) => read().await,
+        outcome => outcome,
+    }
 }
 
 /// Runs computation off the async threads.

@@ -1,5 +1,6 @@
 //! The `exnav` command: starts the services, and is a client of them.
 
+mod channel;
 mod client;
 mod commands;
 mod options;

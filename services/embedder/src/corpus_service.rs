@@ -5,8 +5,8 @@ use crate::item::{Content, Entry, RawItem, failure};
 use crate::sources::Options;
 use exnav_proto::corpus_service_server::CorpusService;
 use exnav_proto::*;
-use exnav_store::{self as store, Kind, Store, segment};
-use exnav_wire::{Error, Page, Result, Visible, invalid, known, required, whole_item};
+use exnav_store::{self as store, Kind, Store, records};
+use exnav_wire::{Error, Page, Result, Visible, invalid, known, required, whole_item, with_retry};
 use futures::stream::{self, BoxStream, StreamExt};
 use std::time::Duration;
 use tonic::{Request, Status, Streaming};
@@ -76,12 +76,13 @@ impl Corpora {
     }
 
     async fn list_corpora(&self, request: Request<ListCorporaRequest>) -> Result<ListCorporaResponse> {
-        let (visible, request) = (Visible::to(&request), request.into_inner());
+        let visible = Visible::to(&request);
+        let request = request.into_inner();
         let page = Page::<String>::new(request.page_size, &request.page_token)?;
         let mut corpora = self.store().corpora().await?;
         corpora.retain(|corpus| visible(&corpus.id) && Some(&corpus.id) > page.after.as_ref());
-        let next_page_token = page.cut(&mut corpora, |corpus| corpus.id.clone());
-        Ok(ListCorporaResponse { corpora: corpora.into_iter().map(corpus).collect(), next_page_token })
+        let (corpora, next_page_token) = page.cut(corpora.into_iter().map(|one| (one.id.clone(), corpus(one))));
+        Ok(ListCorporaResponse { corpora, next_page_token })
     }
 
     async fn delete_corpus(&self, request: DeleteCorpusRequest) -> Result<DeleteCorpusResponse> {
@@ -127,10 +128,11 @@ impl Corpora {
 
     async fn list_jobs(&self, request: ListJobsRequest) -> Result<ListJobsResponse> {
         let page = Page::<String>::new(request.page_size, &request.page_token)?;
-        let (corpus, before) = (self.corpus(&request.corpus_id).await?, page.after.as_deref().unwrap_or_default());
-        let mut jobs = self.store().jobs(corpus.number, before, page.size + 1).await?;
-        let next_page_token = page.cut(&mut jobs, |job| job.id.clone());
-        Ok(ListJobsResponse { jobs: jobs.into_iter().map(job).collect(), next_page_token })
+        let corpus = self.corpus(&request.corpus_id).await?;
+        let before = page.after.as_deref().unwrap_or_default();
+        let jobs = self.store().jobs(corpus.number, before, page.to_read()).await?;
+        let (jobs, next_page_token) = page.cut(jobs.into_iter().map(|one| (one.id.clone(), job(one))));
+        Ok(ListJobsResponse { jobs, next_page_token })
     }
 
     async fn watch_job(&self, request: WatchJobRequest) -> Result<Jobs> {
@@ -158,11 +160,12 @@ impl Corpora {
 
     async fn list_failures(&self, request: ListFailuresRequest) -> Result<ListFailuresResponse> {
         let page = Page::<u32>::new(request.page_size, &request.page_token)?;
-        let (job, skip) = (self.job(&request.job_id).await?, page.after.unwrap_or(0));
-        let mut failures = self.store().failures(&job.id, skip as usize, page.size + 1).await?;
-        let next_page_token = page.cut(&mut failures, |_| skip + page.size as u32);
+        let job = self.job(&request.job_id).await?;
+        let skip = page.after.unwrap_or(0);
+        let failures = self.store().failures(&job.id, skip as usize, page.to_read()).await?;
         let failures = failures.into_iter().map(|store::Failure { item_id, reason }| Failure { item_id, reason });
-        Ok(ListFailuresResponse { failures: failures.collect(), next_page_token })
+        let (failures, next_page_token) = page.cut((skip.saturating_add(1)..=u32::MAX).zip(failures));
+        Ok(ListFailuresResponse { failures, next_page_token })
     }
 
     async fn get_item(&self, request: GetItemRequest) -> Result<GetItemResponse> {
@@ -178,11 +181,13 @@ impl Corpora {
                 format!("only images have thumbnails, and this corpus is of kind {}", corpus.profile.kind),
             ));
         }
-        let (blob, slot) =
-            self.store().locate(corpus.number, self.item(&corpus, &request.item_id).await?.place).await?;
-        Ok(GetThumbnailResponse {
-            jpeg: segment::read(&self.store().blobs.cached(&blob).await?, slot).thumbnail.to_vec(),
+        with_retry(async || {
+            let place = self.item(&corpus, &request.item_id).await?.place;
+            let (blob, slot) = self.store().locate(corpus.number, place).await?;
+            let segment = self.store().blobs.cached(&blob).await?;
+            Ok(GetThumbnailResponse { jpeg: records::read(&segment, slot).thumbnail.to_vec() })
         })
+        .await
     }
 }
 

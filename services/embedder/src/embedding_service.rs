@@ -6,9 +6,12 @@ use crate::item::{Content, unit};
 use exnav_proto::embedding_service_server::EmbeddingService;
 use exnav_proto::{self as proto, EmbedRequest, EmbedResponse, Embedding};
 use exnav_store::Profile;
-use exnav_wire::{EMBED_BATCH, Result, blocking, invalid, required};
+use exnav_wire::{Result, at_most, blocking, invalid, required};
 use rayon::prelude::*;
 use tonic::{Request, Response, Status};
+
+/// How many texts or images one call may embed.
+const EMBED_BATCH: usize = 256;
 
 #[tonic::async_trait]
 impl EmbeddingService for Worker {
@@ -20,13 +23,9 @@ impl EmbeddingService for Worker {
 impl Worker {
     async fn embeddings(&self, request: EmbedRequest) -> Result<Vec<Embedding>> {
         let corpus = self.store.corpus(required("corpus_id", &request.corpus_id)?).await?;
-        if request.contents.len() > EMBED_BATCH {
-            return Err(invalid(
-                "contents",
-                format!("has {}, and at most {EMBED_BATCH} are allowed", request.contents.len()),
-            ));
-        }
-        let (encoder, encoders) = (self.encoder(corpus.number, corpus.profile.clone()).await?, self.encoders.clone());
+        at_most("contents", &request.contents, EMBED_BATCH)?;
+        let encoder = self.encoder(corpus.number, corpus.profile.clone()).await?;
+        let encoders = self.encoders.clone();
         let purpose = if request.as_query { Purpose::Query } else { Purpose::Comparison };
         let embed = move |(at, content)| {
             embedding(encoder.as_deref(), &corpus.profile, content, purpose)

@@ -5,7 +5,7 @@ use crate::worker::timed;
 use exnav_learn::index::table::TableReader;
 use exnav_learn::index::{Builder, Entry};
 use exnav_learn::{Index, Key};
-use exnav_store::segment::{self, Record};
+use exnav_store::records::{self, Record};
 use exnav_store::{Corpus, Error as StoreError, Kind, Publication, Segment, Store};
 use exnav_wire::{Result, blocking};
 use half::slice::HalfFloatSliceExt;
@@ -68,7 +68,7 @@ async fn vectors(store: &Store, encoders: &Arc<Encoders>, corpus: &Corpus, place
         let (bytes, first_place, live) = (store.blobs.map(&segment.blob).await?, segment.first_place, live.to_vec());
         let add = move || {
             let entry = |&(place, key): &(u64, Key)| {
-                let record = segment::read(&bytes, (place - first_place) as usize);
+                let record = records::read(&bytes, (place - first_place) as usize);
                 Entry { key, place, vector: record.vector.to_f32_vec(), terms: bytemuck::cast_slice(record.terms) }
             };
             builder.add(&live.iter().map(entry).collect::<Vec<_>>());
@@ -93,7 +93,7 @@ async fn fit(store: &Store, encoders: &Arc<Encoders>, segments: &[Segment], plac
     for (segment, picks) in by_segment(segments, &wanted).into_iter().filter(|(_, picks)| !picks.is_empty()) {
         let bytes = store.blobs.map(&segment.blob).await?;
         for &(place, row) in picks {
-            let vector = segment::read(&bytes, (place - segment.first_place) as usize).vector.to_f32_vec();
+            let vector = records::read(&bytes, (place - segment.first_place) as usize).vector.to_f32_vec();
             let sample = sample.get_or_insert_with(|| Array2::zeros((wanted.len(), vector.len())));
             sample.row_mut(row as usize).assign(&ndarray::aview1(&vector));
         }
@@ -119,10 +119,10 @@ async fn compact(store: &Store, old: &Segment, live: &Places) -> Result<Option<S
         return Ok(None);
     }
     let bytes = store.blobs.map(&old.blob).await?;
-    let mut records = vec![Record::default(); segment::slots(&bytes)];
+    let mut records = vec![Record::default(); records::slots(&bytes)];
     for slot in live.iter().map(|(place, _)| (place - old.first_place) as usize) {
-        records[slot] = segment::read(&bytes, slot);
+        records[slot] = records::read(&bytes, slot);
     }
-    let blob = store.blobs.put("segment", segment::write(&records)).await?;
+    let blob = store.blobs.put("segment", records::write(&records)).await?;
     Ok(Some(Segment { first_place: old.first_place, records: live.len(), blob }))
 }

@@ -1,5 +1,6 @@
 //! Starts the jobs that change a corpus. It needs the store but no model, so any service can do it.
 
+use crate::Roots;
 use crate::encoders::{Encoders, ModelChoice};
 use crate::item::Entry;
 use crate::sources::{self, Options, Source};
@@ -7,7 +8,6 @@ use crate::staging::{Stager, add_columns};
 use exnav_store::{Corpus, Error as StoreError, Job, Kind, Profile, Store};
 use exnav_wire::{Error, Result, blocking, invalid};
 use futures::{Stream, StreamExt};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::{Notify, mpsc};
@@ -16,15 +16,6 @@ use tokio_stream::wrappers::ReceiverStream;
 const HEARTBEAT: Duration = Duration::from_secs(5);
 /// Items read ahead of the shard being stored, in batches of at most so many bytes.
 const BATCH: (usize, usize) = (512, 4 << 20);
-
-/// Where a path may lead.
-#[derive(Clone, Debug)]
-pub enum Roots {
-    /// For a user's own command.
-    Anywhere,
-    /// Folders and `s3://` prefixes.
-    Only(Vec<String>),
-}
 
 #[derive(Clone)]
 pub struct Ingester {
@@ -45,28 +36,6 @@ fn check_name(id: &str) -> Result<()> {
         .ok_or_else(|| invalid("corpus_id", "needs from 1 to 128 letters, digits, dots, dashes and underscores"))
 }
 
-impl Roots {
-    /// The path without links, and the folder that its files must stay in.
-    fn admit(&self, path: &str) -> Result<(String, Option<PathBuf>)> {
-        let resolve = |path: &str| match path.starts_with("s3://") {
-            true => Ok(PathBuf::from(path)),
-            false => Path::new(path).canonicalize(),
-        };
-        let unreadable = |error| invalid("path", format!("cannot read {path}: {error}"));
-        let name = |resolved: PathBuf| resolved.to_string_lossy().into_owned();
-        let Self::Only(roots) = self else { return Ok((name(resolve(path).map_err(unreadable)?), None)) };
-        // A path outside the roots gets the same answer whether or not it exists.
-        let nearest = Path::new(path).ancestors().find_map(|ancestor| resolve(ancestor.to_str()?).ok());
-        let root = roots
-            .iter()
-            .filter_map(|root| resolve(root).ok())
-            .find(|root| nearest.as_ref().is_some_and(|n| n.starts_with(root)));
-        let denied = || Error::Denied("path: is not under a root that the operator allowed with --ingest-root".into());
-        let root = root.ok_or_else(denied)?;
-        Ok((name(resolve(path).map_err(unreadable)?), Some(root)))
-    }
-}
-
 impl Ingester {
     pub async fn create(&self, id: &str, kind: Kind) -> Result<Corpus> {
         check_name(id)?;
@@ -84,7 +53,8 @@ impl Ingester {
     pub async fn path(&self, corpus_id: &str, path: &str, options: Options) -> Result<(Job, String)> {
         check_name(corpus_id)?;
         // Opened by the name given, as a link's target may have no extension.
-        let (opened, (path, confine)) = (path.to_owned(), self.roots.admit(path)?);
+        let opened = path.to_owned();
+        let (path, confine) = self.roots.admit(path)?;
         let replace = options.replace;
         let source = blocking(move || sources::open(&opened, &Options { confine, ..options })).await?;
         let source = source.map_err(|error| invalid("path", format!("{path}: {error}")))?;
@@ -120,7 +90,9 @@ impl Ingester {
         let refuse_changes =
             source.numbered && !replace && (other_sources || self.store.has_sessions(corpus.number).await?);
         let job = self.store.start_job(corpus.number, &path, source.count).await?;
-        let (this, started, summary) = (self.clone(), job.clone(), source.summary.clone());
+        let this = self.clone();
+        let started = job.clone();
+        let summary = source.summary.clone();
         tokio::spawn(async move {
             let delete_unseen = replace || source.kind == Kind::Graph;
             let mut stager = Stager::new(&this.store, corpus, &job, &this.work_waiting);

@@ -14,6 +14,7 @@ pub const TEXT_BYTES: usize = 16 << 20;
 pub const METADATA_BYTES: usize = 1 << 20;
 pub const IMAGE_BYTES: usize = 256 << 20;
 pub const DIMENSIONS: usize = 4096;
+pub const COLUMNS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Content {

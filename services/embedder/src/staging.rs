@@ -1,6 +1,6 @@
 //! Cuts a stream of items into shards for the workers, leaving out what the corpus has already.
 
-use crate::item::{Content, Entry, RawItem, failure};
+use crate::item::{COLUMNS, Content, Entry, RawItem, failure};
 use crate::sources::plain;
 use exnav_store::{Corpus, Failure, Job, Profile, Store};
 use exnav_wire::{Error, Result};
@@ -11,7 +11,6 @@ use xxhash_rust::xxh3::xxh3_128;
 
 /// Reading waits while a job has this many shards in the queue.
 const QUEUED_SHARDS: usize = 64;
-const COLUMNS: usize = 2000;
 
 /// The share of a shard that an item takes. A shard is a second or a few of one worker's time.
 fn weight(item: &RawItem) -> f64 {
@@ -52,7 +51,9 @@ pub struct Stager<'a> {
 impl<'a> Stager<'a> {
     pub fn new(store: &'a Store, corpus: Corpus, job: &'a Job, work_waiting: &'a Notify) -> Self {
         let (seen, failed_ids, items, failures, weight, refuse_changes) = Default::default();
-        let (was_empty, spellings, profile) = (corpus.changes == 0, spellings(&corpus.profile), corpus.profile);
+        let was_empty = corpus.changes == 0;
+        let spellings = spellings(&corpus.profile);
+        let profile = corpus.profile;
         Self {
             store,
             job,
@@ -135,7 +136,8 @@ impl<'a> Stager<'a> {
     }
 
     pub async fn flush(&mut self) -> Result<()> {
-        let (mut items, failures) = (std::mem::take(&mut self.items), std::mem::take(&mut self.failures));
+        let mut items = std::mem::take(&mut self.items);
+        let failures = std::mem::take(&mut self.failures);
         let read = items.len();
         self.weight = 0.0;
         if !self.was_empty {

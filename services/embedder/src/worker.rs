@@ -4,7 +4,7 @@ use crate::encoders::{Encoded, Encoder, Encoders, Purpose};
 use crate::indexing;
 use crate::item::{Content, RawItem, failure, halves};
 use crate::staging::{decode_shard, encode_shard};
-use exnav_store::segment::{self, Record};
+use exnav_store::records::{self, Record};
 use exnav_store::{Embedded, Error as StoreError, NewItem, Profile, Store, Task};
 use exnav_wire::{Error, Result, blocking};
 use half::f16;
@@ -107,7 +107,8 @@ impl Worker {
 
     /// The corpus's encoder. The first to be used is recorded, and any other is refused from then on.
     pub(crate) async fn encoder(&self, corpus: i64, profile: Profile) -> Result<Option<Arc<Encoder>>> {
-        let (encoders, recorded) = (self.encoders.clone(), !profile.fingerprint.is_empty());
+        let encoders = self.encoders.clone();
+        let recorded = !profile.fingerprint.is_empty();
         let encoder = blocking(move || encoders.for_corpus(&profile)).await??;
         if let Some(encoder) = encoder.as_ref().filter(|_| !recorded) {
             let record = |profile: &mut Profile| {
@@ -126,7 +127,8 @@ impl Worker {
             let failures = vec![failure(&culprit.id, "set aside: every worker that tried it died")];
             return Ok(self.store.commit_shard(task, &Embedded { failures, ..Default::default() }).await?);
         }
-        let (size, mut parts) = (items.len().div_ceil(SPLIT_INTO), Vec::new());
+        let size = items.len().div_ceil(SPLIT_INTO);
+        let mut parts = Vec::new();
         for (number, part) in items.chunks(size).enumerate() {
             parts.push((number * size, self.store.blobs.put("shard", encode_shard(part)).await?));
         }
@@ -144,7 +146,9 @@ fn embed(encoder: Option<&Encoder>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, 
     };
     let outcomes: Vec<_> =
         items.par_iter().with_max_len(if encoder.is_some() { 1 } else { 1024 }).map(encode).collect();
-    let (mut embedded, mut records, mut width) = (Embedded::default(), vec![Record::default(); items.len()], 0);
+    let mut embedded = Embedded::default();
+    let mut records = vec![Record::default(); items.len()];
+    let mut width = 0;
     for (slot, (item, outcome)) in items.into_iter().zip(&outcomes).enumerate() {
         match outcome {
             Err(reason) => embedded.failures.push(failure(&item.id, reason)),
@@ -159,5 +163,5 @@ fn embed(encoder: Option<&Encoder>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, 
             }
         }
     }
-    (embedded, segment::write(&records), width)
+    (embedded, records::write(&records), width)
 }

@@ -56,8 +56,8 @@ fn the_encoders_agree_with_pytorch() {
 #[test]
 fn a_long_text_is_read_in_windows_and_never_cut_in_silence() {
     let [opening, ending] = ["The committee reviewed the harbour plans. ", "Penguins huddle to survive the winter. "];
-    let (short, long) =
-        (text("minilm", &opening.repeat(40)), text("minilm", &(opening.repeat(40) + &ending.repeat(40))));
+    let short = text("minilm", &opening.repeat(40));
+    let long = text("minilm", &(opening.repeat(40) + &ending.repeat(40)));
     let penguins = text("minilm", ending).vector;
     assert!(dot(&long.vector, &penguins) > dot(&short.vector, &penguins) + 0.2);
     let book = text("minilm", &(opening.repeat(700) + "zebra"));
@@ -66,13 +66,16 @@ fn a_long_text_is_read_in_windows_and_never_cut_in_silence() {
 }
 
 #[test]
+fn an_accent_typed_as_two_characters_gives_the_same_keywords() {
+    assert_eq!(text("minilm", "Re\u{301}sume\u{301}s").terms, text("minilm", "R\u{e9}sum\u{e9}s").terms);
+}
+
+#[test]
 fn a_model_in_a_folder_runs_as_its_config_files_say() {
     let pinned = text("minilm-fp32", "query: lost parcel").vector;
     let folder = |files: &[(&str, &str)]| {
-        let (folder, minilm) = (
-            tempfile::tempdir().unwrap(),
-            cache().join("Xenova/all-MiniLM-L6-v2/751bff37182d3f1213fa05d7196b954e230abad9"),
-        );
+        let folder = tempfile::tempdir().unwrap();
+        let minilm = cache().join("Xenova/all-MiniLM-L6-v2/751bff37182d3f1213fa05d7196b954e230abad9");
         std::fs::create_dir(folder.path().join("1_Pooling")).unwrap();
         ["onnx", "tokenizer.json"]
             .iter()

@@ -9,7 +9,9 @@ use std::io::Write;
 
 fn read_path(path: &std::path::Path, options: &Options) -> Result<(Kind, Vec<Entry>), String> {
     let source = sources::open(path.to_str().unwrap(), options).map_err(|error| error.to_string())?;
-    let (kind, count, mut entries) = (source.kind, source.count, Vec::new());
+    let kind = source.kind;
+    let count = source.count;
+    let mut entries = Vec::new();
     source
         .read(&mut |entry| {
             entries.push(entry);
@@ -69,8 +71,8 @@ fn any_way_of_saving_a_csv_file_gives_the_same_items() {
                 [format!("{n:03}"), text.join(" "), ["x", "", "1,5"].choose(&mut random).unwrap().to_string()]
             })
             .collect();
-        let (delimiter, ending) =
-            (*b",;\t|".choose(&mut random).unwrap(), *["\n", "\r\n", "\r"].choose(&mut random).unwrap());
+        let delimiter = *b",;\t|".choose(&mut random).unwrap();
+        let ending = *["\n", "\r\n", "\r"].choose(&mut random).unwrap();
         let quoting = *[csv::QuoteStyle::Always, csv::QuoteStyle::Necessary].choose(&mut random).unwrap();
         let mut writer =
             csv::WriterBuilder::new().delimiter(delimiter).quote_style(quoting).flexible(true).from_writer(Vec::new());
@@ -134,6 +136,8 @@ fn each_format_gives_its_items() {
         ),
         ("a.json", r#"{"count": 1, "data": [{"abstract": "b", "title": "a", "tags": ["x"]}]}"#, &["0|a\n\nb|[\"x\"]"]),
         ("a.json", r#"["a", "b"]"#, &["0|a|", "1|b|"]),
+        ("a.jsonl", r#"{"text": "a \"NaN\"", "n": NaN, "m": -Infinity}"#, &["0|a \"NaN\"|"]),
+        ("a.json", r#"[{"text": "Infinity", "n": NaN}, {"text": "b", "n": 1}]"#, &["0|Infinity|", "1|b|1"]),
         (
             "a.txt",
             "First, a line\r\n\r\nThe title, text and more.\r\n",
@@ -240,7 +244,8 @@ fn folders_and_archives_pass_over_stray_files() {
         ("notes.txt", "x"),
         ("phone.heic", "x"),
     ];
-    let (folder, mut archive) = (tempfile::tempdir().unwrap(), zip::ZipWriter::new(std::io::Cursor::new(Vec::new())));
+    let folder = tempfile::tempdir().unwrap();
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in files {
         std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
         std::fs::write(folder.path().join(name), content).unwrap();
@@ -276,8 +281,8 @@ fn a_graphs_communities_lie_apart() {
             .map(f32::from)
             .collect::<Vec<_>>()
     };
-    let (vectors, community): (Vec<_>, _) =
-        (nodes.iter().map(vector).collect(), |at: usize| nodes[at].id.parse::<usize>().unwrap() / 100);
+    let vectors: Vec<_> = nodes.iter().map(vector).collect();
+    let community = |at: usize| nodes[at].id.parse::<usize>().unwrap() / 100;
     let cosine = |a: usize, b: usize| exnav_learn::simd::dot(&vectors[a], &vectors[b]);
     let nearest =
         |a: usize| (0..nodes.len()).filter(|&b| b != a).max_by(|&b, &c| cosine(a, b).total_cmp(&cosine(a, c))).unwrap();

@@ -20,7 +20,9 @@ fn f1(pool: &Arc<Pool>, interest: &Interest) -> [f64; 2] {
             interest,
         )
     };
-    let (mut quick, mut scanning, rows) = (start(), start(), (0..pool.len() as Row).collect::<Vec<_>>());
+    let mut quick = start();
+    let mut scanning = start();
+    let rows = (0..pool.len() as Row).collect::<Vec<_>>();
     quick.advance(LABELS);
     while scanning.labels < LABELS {
         let scored =

@@ -1,154 +1,10 @@
-//! The index versions that this replica has mapped, and what it has worked out from them.
+//! The index versions that this replica has mapped.
 
-use crate::compute;
-use exnav_learn::index::Vocabulary;
-use exnav_learn::{Index, Key, Pool, Row, simd};
-use exnav_proto::TokenMethod;
-use exnav_store::{Corpus, Error as StoreError, Metadata, Segment, Store, segment};
+use crate::loaded::{Filter, Loaded, empty};
+use exnav_store::{Corpus, Store};
 use exnav_wire::{Error, Result};
-use half::slice::HalfFloatSliceExt;
 use moka::future::Cache;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-use tokio::sync::OnceCell;
-
-/// The items that a session or a search is limited to.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Filter {
-    pub metadata: Metadata,
-    /// In order.
-    pub keys: Option<Vec<Key>>,
-}
-
-/// One version of a corpus.
-pub struct Loaded {
-    store: Store,
-    corpus: i64,
-    pub(crate) blob: String,
-    pub index: Arc<Index>,
-    segments: Vec<(Segment, OnceCell<exnav_learn::index::Bytes>)>,
-    pool: OnceCell<Arc<Pool>>,
-    /// For some metadata, whether each row has it.
-    matches: Cache<Metadata, Arc<Vec<bool>>>,
-    vocabularies: Cache<(TokenMethod, usize), Arc<Vocabulary>>,
-}
-
-pub(crate) fn empty(corpus_id: &str) -> Error {
-    Error::Precondition(format!(
-        "corpus_id: corpus {corpus_id:?} has no items to explore; ingest some, or wait for its job"
-    ))
-}
-
-impl Loaded {
-    pub async fn open(store: &Store, corpus: &Corpus) -> Result<Self> {
-        Self::version(store, corpus.number, corpus.index_blob.as_deref().ok_or_else(|| empty(&corpus.id))?).await
-    }
-
-    async fn version(store: &Store, corpus: i64, blob: &str) -> Result<Self> {
-        let index = Index::open(Arc::new(store.blobs.map(blob).await?))
-            .map_err(|_| StoreError::Damaged(format!("blob {blob}")))?;
-        let segments = store.segments(corpus).await?.into_iter().map(|segment| (segment, OnceCell::new())).collect();
-        let (matches, vocabularies) = (Cache::new(32), Cache::new(4));
-        Ok(Self {
-            store: store.clone(),
-            corpus,
-            blob: blob.into(),
-            index: index.into(),
-            segments,
-            pool: OnceCell::new(),
-            matches,
-            vocabularies,
-        })
-    }
-
-    pub(crate) async fn pool(&self, filter: &Filter) -> Result<Arc<Pool>> {
-        let Some(allowed) = self.allowed(filter).await? else {
-            return Ok(self
-                .pool
-                .get_or_init(async || compute(|| Pool::whole(self.index.clone()).into()))
-                .await
-                .clone());
-        };
-        let rows = (0..).zip(allowed.iter()).filter_map(|(row, &allowed)| allowed.then_some(row));
-        Ok(compute(|| Pool::limited(self.index.clone(), rows.collect()).into()))
-    }
-
-    /// Whether each row passes `filter`; `None` if it limits nothing.
-    pub(crate) async fn allowed(&self, filter: &Filter) -> Result<Option<Arc<Vec<bool>>>> {
-        let scan = async {
-            let mut matches = vec![false; self.index.len()];
-            let visit = |item: exnav_store::Item| {
-                let has =
-                    |(name, value): (&String, &String)| item.metadata.get(name).map_or("", String::as_str) == value;
-                self.index
-                    .row(item.key)
-                    .into_iter()
-                    .for_each(|row| matches[row as usize] = filter.metadata.iter().all(has));
-            };
-            self.store.scan(self.corpus, visit).await.map(|()| Arc::new(matches))
-        };
-        let by_metadata = match filter.metadata.is_empty() {
-            true => None,
-            false => Some(
-                self.matches
-                    .try_get_with_by_ref(&filter.metadata, scan)
-                    .await
-                    .map_err(|error| StoreError::clone(&error))?,
-            ),
-        };
-        let Some(keys) = &filter.keys else { return Ok(by_metadata) };
-        let mut allowed = vec![false; self.index.len()];
-        for row in keys.iter().filter_map(|&key| self.index.row(key)) {
-            allowed[row as usize] = by_metadata.as_ref().is_none_or(|matches| matches[row as usize]);
-        }
-        Ok(Some(allowed.into()))
-    }
-
-    /// Reads an item's full vector into `vector`, which is left empty if the item has just been deleted.
-    pub(crate) async fn read_vector(&self, row: Row, vector: &mut Vec<f32>) -> Result<()> {
-        let place = self.index.place(row);
-        vector.clear();
-        let Some((held, bytes)) =
-            self.segments[..self.segments.partition_point(|(segment, _)| segment.first_place <= place)].last()
-        else {
-            return Ok(());
-        };
-        let map = async || self.store.blobs.cached(&held.blob).await.map(|map| map as exnav_learn::index::Bytes);
-        let (bytes, slot) = ((**bytes.get_or_try_init(map).await?).as_ref(), (place - held.first_place) as usize);
-        if slot < segment::slots(bytes) {
-            let halves = segment::read(bytes, slot).vector;
-            vector.resize(halves.len(), 0.0);
-            halves.convert_to_f32_slice(vector);
-        }
-        Ok(())
-    }
-
-    /// The `limit` allowed rows nearest to a unit vector, with their cosines by the encoder's full vectors.
-    pub async fn nearest(&self, query: &[f32], limit: usize, allowed: Option<&[bool]>) -> Result<Vec<(Row, f32)>> {
-        let rows = match allowed {
-            None => self.index.shortlist(query, limit, |_| true),
-            Some(allowed) => compute(|| self.index.shortlist(query, limit, |row| allowed[row as usize])),
-        };
-        let (mut scored, mut vector) = (Vec::with_capacity(rows.len()), Vec::new());
-        for row in rows {
-            self.read_vector(row, &mut vector).await?;
-            if !vector.is_empty() {
-                scored.push((row, (simd::dot(query, &vector) / simd::dot(&vector, &vector).sqrt()).clamp(-1.0, 1.0)));
-            }
-        }
-        scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| self.index.key(a.0).cmp(&self.index.key(b.0))));
-        scored.truncate(limit);
-        Ok(scored)
-    }
-
-    pub(crate) async fn vocabulary(&self, method: TokenMethod, count: usize) -> Arc<Vocabulary> {
-        let fit = || match method {
-            TokenMethod::RandomProjections => Vocabulary::random_projections(count),
-            TokenMethod::RandomKmeans | TokenMethod::Unspecified => Vocabulary::random_kmeans(&self.index, count),
-        };
-        self.vocabularies.get_with((method, count), async { compute(fit).into() }).await
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Indexes {
@@ -179,8 +35,9 @@ impl Indexes {
 
     pub async fn warm(&self, corpus: &Corpus) {
         self.tried.insert(corpus.index_blob.clone().unwrap_or_default(), ()).await;
-        if let Err(error) = async { self.current(corpus).await?.pool(&Filter::default()).await }.await {
-            tracing::warn!(%error, corpus = corpus.id, "cannot load an index");
+        match async { self.current(corpus).await?.pool(&Filter::default()).await }.await {
+            Ok(_) => {}
+            Err(error) => tracing::warn!(%error, corpus = corpus.id, "cannot load an index"),
         }
     }
 
@@ -189,13 +46,5 @@ impl Indexes {
             self.loaded.invalidate(&*blob).await;
         }
         self.loaded.run_pending_tasks().await;
-    }
-}
-
-/// Tries once more if the store seems away, as a blob goes the moment that a newer version is published.
-pub(crate) async fn with_retry<T, F: Future<Output = Result<T>>>(attempt: impl Fn() -> F) -> Result<T> {
-    match attempt().await {
-        Err(Error::Store(StoreError::Unavailable(_))) => attempt().await,
-        outcome => outcome,
     }
 }

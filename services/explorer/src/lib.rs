@@ -3,13 +3,14 @@
 mod export;
 mod indexes;
 mod live;
+mod loaded;
 mod page;
 mod rpc;
 
 pub use export::unescape_cell;
-pub use indexes::Loaded;
+pub use loaded::Loaded;
 pub use page::PAGE;
-pub use rpc::sessions::settings;
+pub use rpc::settings::settings;
 
 use exnav_proto::embedding_service_server::EmbeddingService;
 use exnav_store::Store;

@@ -1,10 +1,11 @@
 //! Sessions in memory. Each is only a cache of its log, which every call first catches up with.
 
 use crate::compute;
-use crate::indexes::{Filter, Indexes, Loaded, empty, with_retry};
+use crate::indexes::Indexes;
+use crate::loaded::{Filter, Loaded, empty};
 use exnav_learn::{Event, Exploration, Key, Row, Settings};
 use exnav_store::{Error as StoreError, Item, Session, Store};
-use exnav_wire::{Result, required};
+use exnav_wire::{Result, required, with_retry};
 use moka::future::Cache;
 use moka::policy::EvictionPolicy;
 use serde::{Deserialize, Serialize};
@@ -126,10 +127,12 @@ impl Sessions {
         let mut guard = slot.clone().lock_owned().await;
         let mut log = self.store.log::<Entry>(id, guard.as_ref().map_or(0, |live| live.position)).await?;
         // Out of its slot while it changes, so that a failure cannot leave it half done.
-        let mut live = match guard.take().filter(|live| log.index_blob.as_ref() == Some(&live.loaded.blob)) {
-            Some(live) => live,
-            None => {
-                log = self.store.log(id, 0).await?;
+        let mut live = match guard.take() {
+            Some(live) if log.index_blob.as_ref() == Some(&live.loaded.blob) => live,
+            outdated => {
+                if outdated.is_some() {
+                    log = self.store.log(id, 0).await?;
+                }
                 self.start(id, log.index_blob).await?
             }
         };

@@ -1,5 +1,6 @@
-use super::ingest::{self, Reading};
+use super::reading::Reading;
 use super::terminal;
+use super::{ingest, job};
 use crate::client::{Client, read};
 use crate::options::Setup;
 use crate::server::{Server, Services};
@@ -60,8 +61,8 @@ impl Explore {
         let corpus = self.corpus.clone().unwrap_or_else(|| ingest::corpus_for(&self.path));
         let (job, _) = ingest::start(&mut client, &self.path, &corpus, self.reading.clone()).await?;
         if self.terminal {
-            let job = ingest::finish(&mut client, job).await?;
-            ingest::report(&mut client, &job).await?;
+            let job = job::finish(&mut client, job).await?;
+            job::report(&mut client, &job).await?;
             // The ingest took over Ctrl-C. Every answer is on disk already.
             tokio::spawn(async { tokio::signal::ctrl_c().await.map(|()| std::process::exit(130)) });
             let session = self.session(&mut client, &corpus).await?;
@@ -74,8 +75,8 @@ impl Explore {
             (Err(_), None) => Server::bind("127.0.0.1:0", Default::default()).await?,
             (bound, _) => bound?,
         };
-        let (address, mut services): (_, Services) =
-            (server.address, client.local.clone().expect("the client is local"));
+        let address = server.address;
+        let mut services: Services = client.local.clone().expect("the client is local");
         // Callers on the port may not read this user's files.
         services.ingester = Ingester { roots: Roots::Only(Vec::new()), ..services.ingester };
         let has_start = self.session.is_some()
@@ -87,8 +88,8 @@ impl Explore {
             if !has_start {
                 self.show(&format!("http://{address}/#/corpus/{corpus}"))?;
             }
-            let job = ingest::watch(&mut client, job).await?;
-            ingest::report(&mut client, &job).await?;
+            let job = job::watch(&mut client, job).await?;
+            job::report(&mut client, &job).await?;
             if has_start {
                 self.show(&format!(
                     "http://{address}/#/session/{}",

@@ -1,15 +1,19 @@
 //! One module a command, or a family of them.
 
 mod explore;
+mod export;
 mod fetch;
+mod import;
 mod ingest;
+mod job;
 mod manage;
+mod reading;
 mod reference;
 mod search;
 mod serve;
 mod simulate;
 mod terminal;
-mod transfer;
+mod tokens;
 
 use crate::options::Setup;
 use anyhow::Result;
@@ -28,13 +32,13 @@ pub enum Command {
     /// Find the items most similar to an item, a text or an image
     Search(search::Search),
     /// Print vectors as tokens for a text search engine, as JSON Lines
-    Tokens(search::Tokens),
+    Tokens(tokens::Tokens),
     /// Play a simulated user on a corpus with known answers
     Simulate(simulate::Simulate),
     /// Write a session's results or labels to a file
-    Export(transfer::Export),
+    Export(export::Export),
     /// Add labels from a file to a session
-    Import(transfer::Import),
+    Import(import::Import),
     /// List, inspect and delete corpora and their items
     Corpora(manage::Family<manage::Corpora>),
     /// List, inspect, fork and delete sessions

@@ -67,10 +67,8 @@ fn api(page: &mut String) -> std::fmt::Result {
         )?;
         for method in service.methods() {
             let side = |name: &str, is_stream| format!("{}{}", if is_stream { "stream " } else { "" }, link(name));
-            let (input, output) = (
-                side(method.input().name(), method.is_client_streaming()),
-                side(method.output().name(), method.is_server_streaming()),
-            );
+            let input = side(method.input().name(), method.is_client_streaming());
+            let output = side(method.output().name(), method.is_server_streaming());
             writeln!(page, "| `{}` | {input} | {output} | {} |", method.name(), comment(&file, method.path()))?;
         }
     }

@@ -45,7 +45,7 @@ impl Service {
         self,
         setup: &Setup,
         listen: &str,
-        remote_worker: Option<crate::client::Channel>,
+        remote_worker: Option<crate::channel::Channel>,
         explores: bool,
     ) -> Result<()> {
         for root in self.ingest_root.iter().filter(|root| !root.starts_with("s3://")) {

@@ -62,7 +62,8 @@ pub fn describe_audit(audit: &Audit) -> String {
 }
 
 pub async fn explore(mut client: Client, session: Session) -> Result<()> {
-    let (explorer, id) = (&mut client.explorer, || session.session_id.clone());
+    let explorer = &mut client.explorer;
+    let id = || session.session_id.clone();
     let mut auditing = false;
     loop {
         let next = explorer

@@ -67,8 +67,8 @@ async fn requests(body: Body, input: MessageDescriptor, is_stream: bool) -> Resu
 async fn next_json(frames: &mut Frames, output: &MessageDescriptor) -> Result<Option<Vec<u8>>, Status> {
     let Some(bytes) = frames.next().await? else { return Ok(None) };
     let message = DynamicMessage::decode(output.clone(), bytes).map_err(|error| Status::internal(error.to_string()))?;
-    let (mut json, options) =
-        (serde_json::Serializer::new(Vec::new()), SerializeOptions::new().skip_default_fields(false));
+    let mut json = serde_json::Serializer::new(Vec::new());
+    let options = SerializeOptions::new().skip_default_fields(false);
     message.serialize_with_options(&mut json, &options).map_err(|error| Status::internal(error.to_string()))?;
     Ok(Some([&json.into_inner()[..], b"\n"].concat()))
 }

@@ -1,8 +1,9 @@
 //! Listens, securely by default, and drains on a signal.
 
-use super::operations::{self, Readiness};
-use super::{Services, auth, bridge, page};
-use crate::client::{Credentials, read};
+use super::probes::{self, Readiness};
+use super::{Services, auth, bridge, observe, page};
+use crate::channel::Credentials;
+use crate::client::read;
 use anyhow::{Context, Result, ensure};
 use axum::middleware::{from_fn, from_fn_with_state};
 use clap::Args;
@@ -92,9 +93,11 @@ impl Server {
     /// Serves until SIGTERM or SIGINT. A worker among the services works meanwhile.
     pub async fn run(self, services: Services, explores: bool) -> Result<()> {
         let Self { listener, address, tokens, options } = self;
-        let (readiness, stop, signal) = (Arc::<Readiness>::default(), CancellationToken::new(), signal()?);
+        let readiness = Arc::<Readiness>::default();
+        let stop = CancellationToken::new();
+        let signal = signal()?;
         if let Some(address) = &options.metrics_listen {
-            let routes = operations::routes(operations::start_metrics()?, readiness.clone());
+            let routes = probes::routes(probes::start_metrics()?, readiness.clone());
             let listener = bind(address).await?;
             tracing::info!(address = %listener.local_addr()?, "serving metrics");
             tokio::spawn(axum::serve(listener, routes).into_future());
@@ -104,7 +107,7 @@ impl Server {
         let rpcs = services
             .routes(explores)?
             .layer(from_fn_with_state(Arc::new(auth::Guard { tokens, store: services.store.clone() }), auth::authorise))
-            .layer(from_fn_with_state(Arc::new(Semaphore::new(services.max_calls)), operations::observe))
+            .layer(from_fn_with_state(Arc::new(Semaphore::new(services.max_calls)), observe::observe))
             .layer(from_fn(bridge::json_to_grpc));
         let routes = if explores { page::routes().fallback_service(rpcs) } else { rpcs };
         let routes = routes.layer(from_fn_with_state(address.ip().is_loopback(), page::same_origin));
@@ -148,7 +151,8 @@ impl Server {
 
 fn signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     })

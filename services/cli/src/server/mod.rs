@@ -4,13 +4,15 @@ mod auth;
 mod bridge;
 mod frames;
 mod listen;
-mod operations;
+mod observe;
 mod page;
+mod probes;
+mod upkeep;
 
 pub use listen::{Listening, Server};
-pub use operations::BLOB_GRACE;
+pub use upkeep::BLOB_GRACE;
 
-use crate::client::{Channel, RemoteWorker};
+use crate::channel::{Channel, RemoteWorker};
 use crate::options::Setup;
 use anyhow::Result;
 use clap::Args;
@@ -59,11 +61,13 @@ pub struct Services {
 
 impl Services {
     pub async fn new(setup: &Setup, roots: Roots, remote_worker: Option<Channel>, limits: &Limits) -> Result<Self> {
-        let (store, work_waiting) = (setup.store().await?, Arc::<tokio::sync::Notify>::default());
+        let store = setup.store().await?;
+        let work_waiting = Arc::<tokio::sync::Notify>::default();
         let (worker, embedder): (_, Arc<dyn EmbeddingService>) = match remote_worker {
             Some(channel) => (None, Arc::new(RemoteWorker(channel))),
             None => {
-                let (encoders, lease) = (setup.encoders()?, Duration::from_secs(limits.lease_seconds.into()));
+                let encoders = setup.encoders()?;
+                let lease = Duration::from_secs(limits.lease_seconds.into());
                 let worker = Worker { store: store.clone(), encoders, lease, work_waiting: work_waiting.clone() };
                 (Some(worker.clone()), Arc::new(worker))
             }

@@ -95,7 +95,8 @@ fn search_and_tokens_find_what_is_alike() {
             let output = home.type_into(&[&["tokens", "--corpus", "tickets", "--method", method], extra].concat(), "");
             json!(output.out.lines().map(|line| line.parse().unwrap()).collect::<Vec<serde_json::Value>>())
         };
-        let (all, query) = (tokens(&[]), text(&tokens(&["--text", "I want to cancel my subscription"])[0]["tokens"]));
+        let all = tokens(&[]);
+        let query = text(&tokens(&["--text", "I want to cancel my subscription"])[0]["tokens"]);
         let shared = |item: &&serde_json::Value| {
             text(&item["tokens"]).split(' ').zip(query.split(' ')).filter(|(a, b)| a == b).count()
         };

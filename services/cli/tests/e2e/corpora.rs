@@ -107,7 +107,8 @@ fn a_killed_ingest_resumes_where_it_was() {
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
     first.kill().and_then(|()| first.wait()).unwrap();
-    let (before, job) = (done().unwrap(), home.json(&["ingest", &file, "--corpus", "c"]));
+    let before = done().unwrap();
+    let job = home.json(&["ingest", &file, "--corpus", "c"]);
     assert!(before < 3200);
     assert_eq!((job["unchanged"].as_u64(), job["ingested"].as_u64()), (Some(before), Some(3200 - before)));
 }
@@ -134,15 +135,52 @@ fn images_are_ingested_searched_and_shown_and_a_bad_one_fails_alone() {
 }
 
 #[test]
-fn a_damaged_blob_is_never_served() {
+fn a_damaged_or_missing_blob_is_named_and_never_served() {
     let home = Home::with_tickets();
     let folder = std::fs::read_dir(home.path("data/blobs")).unwrap().next().unwrap().unwrap().path();
     for blob in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        let (sound, mut damaged) = (std::fs::read(&blob).unwrap(), std::fs::read(&blob).unwrap());
+        let sound = std::fs::read(&blob).unwrap();
+        let mut damaged = std::fs::read(&blob).unwrap();
         damaged[sound.len() / 2] ^= 1;
         std::fs::write(&blob, damaged).unwrap();
         assert!(home.refusal(&["search", "--corpus", "tickets", "--item", "T001"]).contains("is damaged"));
+        std::fs::remove_file(&blob).unwrap();
+        assert!(home.refusal(&["search", "--corpus", "tickets", "--item", "T001"]).contains("is missing"));
         std::fs::write(&blob, sound).unwrap();
     }
     assert_eq!(home.json(&["search", "--corpus", "tickets", "--item", "T001"])[0]["item_id"], "T001");
+}
+
+#[test]
+fn a_job_whose_blobs_are_missing_fails_instead_of_waiting() {
+    let home = Home::with_tickets();
+    std::fs::remove_dir_all(home.path("data/blobs")).unwrap();
+    assert!(home.refusal(&["corpora", "delete-items", "tickets", "T001"]).contains("is missing"));
+}
+
+#[test]
+fn streamed_vectors_are_searched_and_one_of_another_length_fails_alone() {
+    let home = Home::new();
+    let server = home.serve(&[]);
+    server.call("CreateCorpus", json!({ "corpus_id": "c", "kind": "CORPUS_KIND_VECTORS" }));
+    let content = |values: &[f32]| json!({ "vector": { "values": values } });
+    let item = |id: &str, values: &[f32]| json!({ "item_id": id, "content": content(values) });
+    let items = [item("east", &[2.0, 0.0]), item("north", &[0.0, 1.0]), item("odd", &[1.0, 2.0, 3.0])];
+    let job = server.job("IngestItems", json!({ "corpus_id": "c", "items": items }));
+    assert_eq!([&job["ingested"], &job["failed"]], ["2", "1"]);
+    let found = server.call("SearchSimilar", json!({ "corpus_id": "c", "query": { "content": content(&[3.0, 4.0]) } }));
+    assert_eq!(each(&found["matches"], "/item/itemId"), ["north", "east"]);
+    assert!((found["matches"][0]["score"].as_f64().unwrap() - 0.8).abs() < 1e-3);
+}
+
+#[test]
+fn a_page_of_any_list_fits_in_what_clients_accept() {
+    let home = Home::with_tickets();
+    let server = home.serve(&[]);
+    let first = server.session(json!({ "corpus_id": "tickets", "query_text": format!("a{}b", " ".repeat(65_000)) }));
+    (1..70).for_each(|_| drop(server.call("ForkSession", json!({ "session_id": first }))));
+    let page = server.call("ListSessions", json!({}));
+    let rest = server.call("ListSessions", json!({ "page_token": page["nextPageToken"] }));
+    assert!(page.to_string().len() < 4 << 20);
+    assert_eq!([page, rest].map(|page| each(&page["sessions"], "/sessionId").len()).iter().sum::<usize>(), 70);
 }

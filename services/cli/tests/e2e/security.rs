@@ -56,7 +56,8 @@ fn tokens_guard_every_rpc_by_role_and_corpus() {
 #[test]
 fn paths_are_read_only_under_the_allowed_roots() {
     let home = Home::new();
-    let (secret, _) = (home.write("root-sibling/secret.txt", "secret"), home.write("root/docs/open.txt", "open"));
+    let secret = home.write("root-sibling/secret.txt", "secret");
+    let _ = home.write("root/docs/open.txt", "open");
     std::os::unix::fs::symlink(&secret, home.path("root/docs/link.txt")).unwrap();
     std::os::unix::fs::symlink(home.path("root-sibling"), home.path("root/docs/folder")).unwrap();
     let server = home.serve(&["--ingest-root", "root"]);

@@ -6,12 +6,14 @@ fn a_session_finds_a_topic_and_outlives_a_killed_server() {
     let (home, wanted) = (Home::with_tickets(), topic("leaving"));
     let server = home.serve(&[]);
     let request = json!({ "corpus_id": "tickets", "query_text": "customers who want to cancel", "random_seed": 4 });
-    let (session, twin) = (server.session(request.clone()), server.session(request));
+    let session = server.session(request.clone());
+    let twin = server.session(request);
     assert_eq!(server.results(&session), [""; 0], "a hint is not a label");
     server.answer(&session, &wanted, 25);
     server.answer(&twin, &wanted, 25);
     assert_eq!(server.labelled(&session), server.labelled(&twin));
-    let (results, next) = (server.results(&session), server.next(&session, 5));
+    let results = server.results(&session);
+    let next = server.next(&session, 5);
     assert!(2 * results.iter().filter(|id| wanted.contains(id)).count() * 100 >= 80 * (results.len() + wanted.len()));
     drop(server);
     let server = home.serve(&[]);
@@ -129,7 +131,8 @@ fn filters_limit_a_session_and_authors_get_their_own_questions() {
     let ask = |server: &Server, author| {
         server.call("NextExamples", json!({ "session_id": session, "count": 8, "author": author }))["examples"].take()
     };
-    let (first, second) = (ask(&server, "first"), ask(&replica, "second"));
+    let first = ask(&server, "first");
+    let second = ask(&replica, "second");
     assert_eq!(each(&first, "/item/metadata/channel"), ["chat"; 8]);
     let [first, second] = [first, second].map(|examples| each(&examples, "/item/itemId"));
     assert!(first.iter().all(|id| !second.contains(id)));

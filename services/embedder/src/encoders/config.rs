@@ -75,7 +75,8 @@ pub(super) fn preprocessing(repository: &Repository) -> Result<Preprocessing, Pr
         [0, 1, 2].map(|channel| value(channel).filter(|_| is_on("do_normalize")).map_or(default, |value| value as f32))
     };
     let scale = if is_on("do_rescale") { config["rescale_factor"].as_f64().unwrap_or(1.0 / 255.0) } else { 1.0 };
-    let (mean, deviation) = (channels("image_mean", 0.0), channels("image_std", 1.0));
+    let mean = channels("image_mean", 0.0);
+    let deviation = channels("image_std", 1.0);
     // Pillow numbers bilinear resampling 2.
     Ok(Preprocessing { size, fit, bilinear: config["resample"] == 2, scale: scale as f32, mean, deviation })
 }

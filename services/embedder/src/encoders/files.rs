@@ -3,9 +3,12 @@
 use super::Problem;
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::StatusCode;
+use reqwest::blocking::{Client, Response};
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+const RETRY_SECONDS: [u64; 3] = [1, 4, 10];
 
 pub(super) struct Repository {
     folder: PathBuf,
@@ -72,7 +75,8 @@ impl Repository {
 
     /// `None` if the model has no such file. That is remembered too, so a cached model works offline.
     pub fn file(&self, file: &str) -> Result<Option<Vec<u8>>, Problem> {
-        let (path, absent) = (self.folder.join(file), self.folder.join(".absent").join(file));
+        let path = self.folder.join(file);
+        let absent = self.folder.join(".absent").join(file);
         if !path.exists() && !absent.exists() && self.url.is_some() && !self.download(file)? {
             write_atomically(&absent, &mut std::io::empty())?;
         }
@@ -82,19 +86,20 @@ impl Repository {
     /// Returns whether the hub has the file.
     fn download(&self, file: &str) -> Result<bool, Problem> {
         let url = format!("{}/{file}", self.url.as_deref().unwrap_or_default());
-        let client = reqwest::blocking::Client::builder().connect_timeout(Duration::from_secs(15));
-        let mut request = client.timeout(Duration::from_secs(300)).build()?.get(&url);
-        if let Ok(token) = std::env::var("HF_TOKEN") {
-            request = request.bearer_auth(token);
-        }
-        let response = match request.send().and_then(|response| response.error_for_status()) {
-            Ok(response) => response,
-            Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => return Ok(false),
-            Err(error) => {
-                let advice = "with no network, run `exnav fetch` elsewhere and name its folder with --model-dir";
-                return Err(format!("cannot download {url}: {}; {advice}", error.without_url()).into());
+        let advice = "with no network, run `exnav fetch` elsewhere and name its folder with --model-dir";
+        let response =
+            get(&url).map_err(|error| format!("cannot download {url}: {}; {advice}", error.without_url()))?;
+        // A 404 may also stand for the whole repository or revision, which must not be remembered as one absent file.
+        let code = response.headers().get("x-error-code").and_then(|code| code.to_str().ok());
+        match response.status() {
+            status if status.is_success() => {}
+            StatusCode::NOT_FOUND if code.is_none_or(|code| code == "EntryNotFound") => return Ok(false),
+            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) => {
+                let advice = "check its name and revision, and for a private or gated model set HF_TOKEN";
+                return Err(format!("the hub answered {status} for {url}; {advice}").into());
             }
-        };
+            status => return Err(format!("the hub answered {status} for {url}; try again later").into()),
+        }
         let style = ProgressStyle::with_template("Downloading {msg} {bar:30} {bytes}/{total_bytes}")?;
         let bar =
             ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(file.to_owned());
@@ -103,4 +108,20 @@ impl Repository {
         bar.finish_and_clear();
         Ok(true)
     }
+}
+
+/// Waits and asks again while the hub is busy or failing.
+fn get(url: &str) -> reqwest::Result<Response> {
+    // The second limit is on each read, not on the whole download.
+    let client = Client::builder().connect_timeout(Duration::from_secs(15)).timeout(Duration::from_secs(60)).build()?;
+    let token = std::env::var("HF_TOKEN").ok().filter(|token| !token.trim().is_empty());
+    let send = || token.iter().fold(client.get(url), |request, token| request.bearer_auth(token.trim())).send();
+    for pause in RETRY_SECONDS {
+        let response = send()?;
+        if response.status() != StatusCode::TOO_MANY_REQUESTS && !response.status().is_server_error() {
+            return Ok(response);
+        }
+        std::thread::sleep(Duration::from_secs(pause));
+    }
+    send()
 }

@@ -50,14 +50,16 @@ impl Preprocessing {
         };
         // Only the part that the crop keeps is resized.
         let [(left, width), (top, height)] = [0, 1].map(|axis| {
-            let (kept, zoom) = (f64::from(self.size[axis]).min(resized[axis]), sides[axis] / resized[axis]);
+            let kept = f64::from(self.size[axis]).min(resized[axis]);
+            let zoom = sides[axis] / resized[axis];
             let start = ((resized[axis] - kept) / 2.0).round_ties_even() * zoom;
             (start, (kept * zoom).min(sides[axis] - start - 1e-9))
         });
         let filter = if self.bilinear { FilterType::Bilinear } else { FilterType::CatmullRom };
         let pixels = resize(picture, self.size, ResizeOptions::new().crop(left, top, width, height), filter)?;
         let plane = |channel: usize| {
-            let (gain, offset) = (self.scale / self.deviation[channel], self.mean[channel] / self.deviation[channel]);
+            let gain = self.scale / self.deviation[channel];
+            let offset = self.mean[channel] / self.deviation[channel];
             pixels.as_chunks::<3>().0.iter().map(move |pixel| f32::from(pixel[channel]) * gain - offset)
         };
         let mut tensor = Vec::with_capacity(pixels.len());

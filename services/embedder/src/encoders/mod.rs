@@ -13,16 +13,14 @@ mod text;
 pub use catalog::ModelChoice;
 pub use runtime::Device;
 
+use crate::Problem;
 use crate::item::Content;
 use exnav_learn::lexical::Term;
 use exnav_store::{Kind, Profile};
 use exnav_wire::{Error, Result};
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-
-/// Why a model cannot be had or run, for the user to read.
-type Problem = Box<dyn std::error::Error + Send + Sync>;
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -80,12 +78,14 @@ impl Encoder {
     }
 }
 
+type Slot = Arc<Mutex<Option<Arc<Encoder>>>>;
+
 /// The encoders of one process, each loaded on first use.
 pub struct Encoders {
     /// Where downloads are kept.
     folder: PathBuf,
     device: Device,
-    loaded: Mutex<HashMap<(String, bool), Arc<Encoder>>>,
+    loaded: Mutex<HashMap<(String, Kind), Slot>>,
     /// Apart from the threads that answer questions, so that an ingest does not hold those up.
     pub(crate) threads: rayon::ThreadPool,
 }
@@ -107,15 +107,17 @@ impl Encoders {
         if !matches!(profile.kind, Kind::Texts | Kind::Images) {
             return Ok(None);
         }
-        let key = (profile.model.clone(), profile.kind == Kind::Texts);
-        let mut loaded = self.loaded.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if !loaded.contains_key(&key) {
+        let key = (profile.model.clone(), profile.kind);
+        // A lock for each model, so that one download holds up no other model's calls.
+        let slot = self.loaded.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if slot.is_none() {
             let encoder = catalog::load(&profile.model, profile.kind, &self.folder, self.device);
             let unusable = |problem| Error::Precondition(format!("cannot use model {}: {problem}", profile.model));
-            loaded.insert(key.clone(), Arc::new(encoder.map_err(unusable)?));
+            *slot = Some(Arc::new(encoder.map_err(unusable)?));
         }
-        loaded[&key].check(profile)?;
-        Ok(Some(loaded[&key].clone()))
+        slot.iter().try_for_each(|encoder| encoder.check(profile))?;
+        Ok(slot.clone())
     }
 
     /// Fails if a GPU was asked for and cannot be had.

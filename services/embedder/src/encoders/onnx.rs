@@ -143,8 +143,8 @@ impl Graph {
     }
 
     pub fn constant<T: Element>(&mut self, shape: &[usize], values: &[T]) -> String {
-        let (name, shape) =
-            (format!("constant{}", self.constants.len()), shape.iter().map(|&side| side as i64).collect());
+        let name = format!("constant{}", self.constants.len());
+        let shape = shape.iter().map(|&side| side as i64).collect();
         self.constants.push(Tensor {
             shape,
             element: T::TYPE,
@@ -155,7 +155,8 @@ impl Graph {
     }
 
     pub fn node(&mut self, operator: &str, inputs: &[&str], attributes: Vec<Attribute>) -> String {
-        let (output, inputs) = (format!("value{}", self.nodes.len()), inputs.iter().map(|&name| name.into()).collect());
+        let output = format!("value{}", self.nodes.len());
+        let inputs = inputs.iter().map(|&name| name.into()).collect();
         self.nodes.push(Node { inputs, output: output.clone(), operator: operator.into(), attributes });
         output
     }

@@ -75,7 +75,8 @@ fn unusual_tiff(bytes: &[u8]) -> Result<Option<(DynamicImage, Orientation)>, Pro
     let orientation = decoder.find_tag_unsigned(tiff::tags::Tag::Orientation)?.and_then(Orientation::from_exif);
     let tiff::decoder::DecodingResult::U8(samples) = decoder.read_image()? else { return Ok(None) };
     let rgb = |&[luma, blue, red]: &[u8; 3]| {
-        let (blue, red) = (f32::from(blue) - 128.0, f32::from(red) - 128.0);
+        let blue = f32::from(blue) - 128.0;
+        let red = f32::from(red) - 128.0;
         [1.402 * red, -0.344 * blue - 0.714 * red, 1.772 * blue].map(|shift| (f32::from(luma) + shift).round() as u8)
     };
     let on_white =

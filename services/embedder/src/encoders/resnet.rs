@@ -79,7 +79,8 @@ pub(super) fn graph(weights: &[u8], architecture: Architecture) -> Result<Vec<u8
     let depth = architecture.convolutions_per_block;
     for (layer, blocks) in (1..).zip(architecture.blocks) {
         for block in 0..blocks {
-            let (name, stride) = (format!("layer{layer}.{block}"), if layer > 1 && block == 0 { 2 } else { 1 });
+            let name = format!("layer{layer}.{block}");
+            let stride = if layer > 1 && block == 0 { 2 } else { 1 };
             let mut y = x.clone();
             for at in 1..=depth {
                 let stride = if at == depth - 1 { stride } else { 1 };
@@ -116,8 +117,8 @@ impl Writer<'_> {
         }
         let Some([low, high]) = self.ranges.next() else { return Activation { name, step: None } };
         let step = (high - low) / 255.0;
-        let (scale, zero) =
-            (self.graph.constant(&[], &[step]), self.graph.constant(&[], &[(-low / step).round() as u8]));
+        let scale = self.graph.constant(&[], &[step]);
+        let zero = self.graph.constant(&[], &[(-low / step).round() as u8]);
         let quantised = self.graph.node("QuantizeLinear", &[&name, &scale, &zero], Vec::new());
         Activation {
             name: self.graph.node("DequantizeLinear", &[&quantised, &scale, &zero], Vec::new()),
@@ -127,7 +128,8 @@ impl Writer<'_> {
 
     /// A constant of integers, with one scale for each output channel.
     fn quantised<T: Element>(&mut self, shape: &[usize], values: &[T], steps: &[f32]) -> String {
-        let (values, scales) = (self.graph.constant(shape, values), self.graph.constant(&[steps.len()], steps));
+        let values = self.graph.constant(shape, values);
+        let scales = self.graph.constant(&[steps.len()], steps);
         let zeros = self.graph.constant(&[steps.len()], &vec![T::zeroed(); steps.len()]);
         self.graph.node("DequantizeLinear", &[&values, &scales, &zeros], vec![integer("axis", 0)])
     }
@@ -143,8 +145,10 @@ impl Writer<'_> {
     ) -> Result<Activation, Problem> {
         let (shape, mut kernel) = self.tensor(&format!("{name}.weight"))?;
         let part = |part: &str| self.tensor(&format!("{norm}.{part}")).map(|(_, values)| values);
-        let (gains, mut biases, means, variances) =
-            (part("weight")?, part("bias")?, part("running_mean")?, part("running_var")?);
+        let gains = part("weight")?;
+        let mut biases = part("bias")?;
+        let means = part("running_mean")?;
+        let variances = part("running_var")?;
         let filter_size = kernel.len() / shape[0];
         for (channel, filter) in kernel.chunks_mut(filter_size).enumerate() {
             let gain = gains[channel] / (variances[channel] + 1e-5).sqrt();

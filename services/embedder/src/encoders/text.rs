@@ -7,6 +7,7 @@ use exnav_learn::simd::{add_scaled, normalise};
 use ort::value::Tensor;
 use serde::Serialize;
 use tokenizers::{EncodeOptions, Override, Tokenizer};
+use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// How many windows of one text are read.
@@ -58,7 +59,8 @@ impl TextEncoder {
             }
         };
         let tokenizer = tokenizers::from_bytes(tokenizer)?;
-        let (framed, bare) = (tokens(&tokenizer, "a", true)?, tokens(&tokenizer, "a", false)?);
+        let framed = tokens(&tokenizer, "a", true)?;
+        let bare = tokens(&tokenizer, "a", false)?;
         let start =
             framed.windows(bare.len().max(1)).position(|window| window == bare).ok_or("its tokenizer reads nothing")?;
         let frame = [framed[..start].to_vec(), framed[start + bare.len()..].to_vec()];
@@ -75,7 +77,8 @@ impl TextEncoder {
             if prefix.is_empty() { 0 } else { tokens(&self.tokenizer, prefix.trim_end(), false)?.len() };
         let (prefix, body) = all.split_at(prefix_length.min(all.len()));
         let room = self.reading.window.saturating_sub(prefix.len() + self.frame[0].len() + self.frame[1].len()).max(1);
-        let (kept, mut vector) = (&body[..body.len().min(WINDOWS * room)], Vec::new());
+        let kept = &body[..body.len().min(WINDOWS * room)];
+        let mut vector = Vec::new();
         let windows = kept.len().div_ceil(room).max(1);
         for at in 0..windows {
             let window = &kept[at * kept.len() / windows..(at + 1) * kept.len() / windows];
@@ -84,7 +87,9 @@ impl TextEncoder {
             add_scaled(&mut vector, 1.0f32, &pooled);
         }
         let shortened = kept.len() < body.len() || read.len() < text.len();
-        Ok(Encoded { vector, terms: lexical::terms(text.unicode_words()), shortened, ..Default::default() })
+        // An accent may be typed as one character or as two.
+        let terms = lexical::terms(text.nfc().collect::<String>().unicode_words());
+        Ok(Encoded { vector, terms, shortened, ..Default::default() })
     }
 
     fn window(&self, ids: &[i64]) -> Result<Vec<f32>, Problem> {

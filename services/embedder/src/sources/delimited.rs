@@ -1,11 +1,11 @@
 //! CSV and its relatives.
 
 use super::grid::Grid;
-use super::layout::is_known_name;
+use super::quotes::QuoteCheck;
 use super::stream::{File, NOT_UTF8};
+use super::survey::is_known_name;
 use super::{Cell, Options, Records, Result, Visit, plain};
-use crate::item::TEXT_BYTES;
-use std::io::{self, Read};
+use std::io::Read;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// For a file of one column, whose commas are text: the unit separator, which no text has.
@@ -61,10 +61,9 @@ pub(super) fn reader<R: Read>(delimiter: u8, text: R) -> csv::Reader<R> {
 pub(super) fn records(file: File, options: &Options) -> Result<Records> {
     let delimiter = options.delimiter.map_or_else(|| delimiter(&file), Ok)?;
     Ok(Box::new(move |visit: Visit| {
-        let checked =
-            QuoteCheck { text: file.text()?, delimiter, state: State::CellStart, line: 1, opened_on: 1, length: 0 };
-        let mut reader = reader(delimiter, checked);
-        let (mut grid, mut record) = (Grid::new("line", visit), csv::ByteRecord::new());
+        let mut reader = reader(delimiter, QuoteCheck::new(file.text()?, delimiter));
+        let mut grid = Grid::new("line", visit);
+        let mut record = csv::ByteRecord::new();
         while reader.read_byte_record(&mut record)? {
             // Counted back from the record's end, as its start would be that of any blank lines before it.
             let breaks = record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
@@ -75,79 +74,4 @@ pub(super) fn records(file: File, options: &Options) -> Result<Records> {
         }
         grid.finish()
     }))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    CellStart,
-    Bare,
-    Quoted,
-    AfterQuote,
-}
-
-/// Fails where the `csv` crate would silently join rows: at a quote that is never closed. It also bounds a row,
-/// and ends every line with a line feed alone.
-struct QuoteCheck<R> {
-    text: R,
-    delimiter: u8,
-    state: State,
-    line: usize,
-    opened_on: usize,
-    length: usize,
-}
-
-impl<R: io::BufRead> QuoteCheck<R> {
-    fn unclosed(&self) -> io::Error {
-        io::Error::other(format!("line {}: a quote opens a cell and is never closed", self.opened_on))
-    }
-
-    fn step(&mut self, byte: u8) -> io::Result<()> {
-        self.length += 1;
-        self.state = match (self.state, byte) {
-            (State::Quoted, b'"') => State::AfterQuote,
-            (State::Quoted, _) | (State::AfterQuote, b'"') => State::Quoted,
-            (State::CellStart, b'"') => {
-                self.opened_on = self.line;
-                State::Quoted
-            }
-            (_, b'\n') => {
-                self.length = 0;
-                State::CellStart
-            }
-            _ if byte == self.delimiter => State::CellStart,
-
-            (State::AfterQuote, _) if self.opened_on < self.line => return Err(self.unclosed()),
-            _ => State::Bare,
-        };
-        self.line += usize::from(byte == b'\n');
-        if self.length > TEXT_BYTES {
-            Err(io::Error::other(format!("line {}: the row is over 16 MiB", self.line)))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn next_byte(&mut self) -> io::Result<Option<u8>> {
-        let Some(&byte) = self.text.fill_buf()?.first() else { return Ok(None) };
-        self.text.consume(1);
-        if byte == b'\r' && self.text.fill_buf()?.first() == Some(&b'\n') {
-            self.text.consume(1);
-        }
-        Ok(Some(if byte == b'\r' { b'\n' } else { byte }))
-    }
-}
-
-impl<R: io::BufRead> Read for QuoteCheck<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        for (filled, slot) in buffer.iter_mut().enumerate() {
-            *slot = match self.next_byte()? {
-                Some(byte) => byte,
-                None if self.state == State::Quoted => return Err(self.unclosed()),
-                None if self.length > 0 => b'\n',
-                None => return Ok(filled),
-            };
-            self.step(*slot)?;
-        }
-        Ok(buffer.len())
-    }
 }

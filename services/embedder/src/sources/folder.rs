@@ -27,7 +27,9 @@ pub(super) fn open(mut tree: Tree, options: &Options) -> Result<Source> {
     names.retain(|name| !name.split('/').any(|part| part != "." && is_stray(part)));
     names.sort_unstable();
     let count = |test: fn(&str) -> bool| names.iter().filter(|name| test(&extension(name))).count();
-    let (images, documents, unmarked) = (count(is_image), count(is_document), count(str::is_empty));
+    let images = count(is_image);
+    let documents = count(is_document);
+    let unmarked = count(str::is_empty);
     // Pictures often come with a caption file each, and documents with a few figures.
     let kind =
         options.kind.unwrap_or(if 3 * images >= 2 * documents && images > 0 { Kind::Images } else { Kind::Texts });

@@ -1,9 +1,7 @@
 //! Edge lists. A graph is embedded as a whole, and its nodes then go on as vectors.
 
 use super::stream::File;
-use super::{
-    Content, Options, RawItem, Record, Records, Result, Sink, Source, counted, delimited, layout, numbers, plain,
-};
+use super::{Content, Options, RawItem, Record, Records, Result, Sink, Source, counted, delimited, numbers, plain};
 use crate::item::failure;
 use exnav_learn::graph::Graph;
 use exnav_store::{Failure, Kind};
@@ -89,9 +87,7 @@ pub(super) fn open_columns(
         match cells {
             Err(fault) => edges.fail(place, &fault),
             Ok(cells) => {
-                cells
-                    .iter()
-                    .for_each(|(name, cell)| role(name).into_iter().for_each(|role| parts[role] = layout::text(cell)));
+                cells.iter().for_each(|(name, cell)| role(name).into_iter().for_each(|role| parts[role] = cell.text()));
                 if !(parts[0].starts_with('#') && parts[1].is_empty()) {
                     edges.push(place, parts.each_ref().map(String::as_str), options);
                 }

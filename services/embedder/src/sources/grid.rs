@@ -1,6 +1,6 @@
 //! Finds the header in rows of cells, below any title, and names the cells of the rows after it.
 
-use super::layout::is_known_name;
+use super::survey::is_known_name;
 use super::{Cell, Record, Result, Visit, counted, plain};
 
 /// How many rows are looked through for the header.

@@ -2,8 +2,11 @@
 
 use super::stream::{File, NOT_UTF8};
 use super::{Cell, Record, Records, Result, Visit};
+use regex::{Captures, Regex};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::io::Read;
+use std::sync::LazyLock;
 
 /// A JSON document is held in memory whole.
 const DOCUMENT_BYTES: u64 = 512 << 20;
@@ -15,7 +18,7 @@ pub(super) fn cell(value: &Value) -> Cell {
         Value::String(text) => Cell::Text(text.clone()),
         Value::Number(number) => Cell::Number(number.to_string()),
         Value::Array(values)
-            if values.len() >= super::layout::SHORTEST_UNNAMED_VECTOR
+            if values.len() >= super::cell::SHORTEST_UNNAMED_VECTOR
                 && values.iter().all(Value::is_number)
                 && values.iter().any(Value::is_f64) =>
         {
@@ -23,6 +26,17 @@ pub(super) fn cell(value: &Value) -> Cell {
         }
         other => Cell::Text(other.to_string()),
     }
+}
+
+/// Python writes a missing number as a bare `NaN`, which JSON does not allow. It becomes `null`, outside strings.
+fn standard(json: &str) -> Cow<'_, str> {
+    static STRING_OR_NAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#).expect("the pattern is valid"));
+    if !json.contains("NaN") && !json.contains("Infinity") {
+        return json.into();
+    }
+    STRING_OR_NAN
+        .replace_all(json, |found: &Captures| if found[0].starts_with('"') { &found[0] } else { "null" }.to_owned())
 }
 
 fn record<'a>(place: (&'static str, usize), value: &'a Value) -> Record<'a> {
@@ -41,7 +55,7 @@ pub(super) fn lines(file: File) -> Records {
         if file.head()?.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
             return document(file.clone())(visit);
         }
-        file.lines(|number, line| match serde_json::from_str(line) {
+        file.lines(|number, line| match serde_json::from_str(&standard(line)) {
             Ok(value) => visit(record(("line", number), &value)),
             Err(error) => visit(Record {
                 place: ("line", number),
@@ -62,7 +76,7 @@ pub(super) fn document(file: File) -> Records {
         let line_of = |end: usize| bytes[..end].split(|&byte| byte == b'\n').count();
         let text =
             str::from_utf8(&bytes).map_err(|error| format!("line {} {NOT_UTF8}", line_of(error.valid_up_to())))?;
-        let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+        let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(&standard(text)).into_iter().collect();
         let values = values.map_err(|error| format!("invalid JSON: {error}"))?;
         let (records, remark) = match &values[..] {
             [Value::Array(records)] => (records, String::new()),

@@ -1,5 +1,7 @@
 //! Reads corpora as people have them. A source is checked whole before any of it is ingested.
 
+mod bucket;
+mod cell;
 mod delimited;
 mod folder;
 mod graph;
@@ -10,20 +12,22 @@ mod lines;
 mod npy;
 mod numbers;
 mod parquet;
+mod quotes;
 mod ris;
 mod stream;
+mod survey;
 mod trees;
 mod workbook;
 
 pub use crate::item::{Content, Entry, RawItem};
 
+use crate::Problem;
+use cell::Cell;
 use exnav_proto::SourceOptions;
 use exnav_store::Kind;
 use exnav_wire::invalid;
 use std::path::{Path, PathBuf};
 
-/// Why a source cannot be read, for the user to read.
-pub type Problem = Box<dyn std::error::Error + Send + Sync>;
 type Result<T, E = Problem> = std::result::Result<T, E>;
 type Sink<'a> = &'a mut dyn FnMut(Entry) -> Result<()>;
 
@@ -93,15 +97,6 @@ impl Source {
     }
 }
 
-#[derive(Debug)]
-enum Cell {
-    /// As it was typed.
-    Text(String),
-    /// From a format with types, so never in a local notation.
-    Number(String),
-    List(Vec<f32>),
-}
-
 /// One row of a file with columns.
 struct Record<'a> {
     /// Such as "line 7".
@@ -117,7 +112,7 @@ type Records = Box<dyn Fn(Visit) -> Result<String> + Send>;
 /// Opens a file, a folder or an `s3://` address. Blocks, and for `s3://` needs a Tokio runtime.
 pub fn open(path: &str, options: &Options) -> Result<Source> {
     let open = || match path {
-        _ if path.starts_with("s3://") => trees::open_bucket(path, options),
+        _ if path.starts_with("s3://") => bucket::open(path, options),
         _ if Path::new(path).is_dir() => {
             folder::open(trees::Tree::directory(path.into(), options.confine.clone())?, options)
         }

@@ -34,7 +34,9 @@ pub(super) fn open(file: File) -> Result<Source> {
     let &[rows, width] = header.shape() else {
         return Err(format!("its shape is {:?}, and must be [items, dimensions]", header.shape()).into());
     };
-    let ((size, read_row), count, width) = (element(&header.dtype())?, rows as usize, width as usize);
+    let (size, read_row) = element(&header.dtype())?;
+    let count = rows as usize;
+    let width = width as usize;
     if !(1..=DIMENSIONS).contains(&width) {
         return Err(format!("its vectors have {width} values, and must have from 1 to {DIMENSIONS}").into());
     }

@@ -17,7 +17,7 @@ fn cell(field: &Field) -> Cell {
         // Widened to a JSON number, 0.1 would read 0.10000000149.
         Field::Float(value) if value.is_finite() => Cell::Number(value.to_string()),
         Field::Decimal(_) => Cell::Number(field.to_string()),
-        Field::ListInternal(list) if list.len() >= super::layout::SHORTEST_UNNAMED_VECTOR => {
+        Field::ListInternal(list) if list.len() >= super::cell::SHORTEST_UNNAMED_VECTOR => {
             let floats: Option<_> = list.elements().iter().map(float).collect();
             floats.map_or_else(|| json::cell(&field.to_json_value()), Cell::List)
         }
@@ -29,8 +29,8 @@ fn cell(field: &Field) -> Cell {
 pub(super) fn records(path: PathBuf) -> Records {
     Box::new(move |visit: Visit| {
         let file = std::fs::File::open(&path)?;
-        let (limit, reader) =
-            (super::stream::expansion_limit(file.metadata()?.len()), SerializedFileReader::new(file)?);
+        let limit = super::stream::expansion_limit(file.metadata()?.len());
+        let reader = SerializedFileReader::new(file)?;
         if reader.metadata().row_groups().iter().map(|group| group.total_byte_size() as u64).sum::<u64>() > limit {
             return Err(super::stream::EXPANDS_TOO_FAR.into());
         }

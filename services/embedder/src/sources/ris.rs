@@ -32,7 +32,9 @@ pub(super) fn is_ris(file: &File) -> Result<bool> {
 
 pub(super) fn records(file: File) -> Records {
     Box::new(move |visit: Visit| {
-        let (mut fields, mut start, mut last) = (Vec::<(String, String)>::new(), 0, None);
+        let mut fields = Vec::<(String, String)>::new();
+        let mut start = 0;
+        let mut last = None;
         let mut emit = |fields: &mut Vec<(String, String)>, start| {
             let cells: Vec<_> = fields.iter().map(|(name, value)| (name.as_str(), Cell::Text(value.clone()))).collect();
             let outcome =

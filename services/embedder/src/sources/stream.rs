@@ -74,7 +74,9 @@ impl File {
 
     /// Visits each line that is not blank, with its number from 1 and without its ending.
     pub fn lines(&self, mut visit: impl FnMut(usize, &str) -> Result<()>) -> Result<()> {
-        let (mut text, mut bytes, mut number) = (self.text()?, Vec::new(), 0);
+        let mut text = self.text()?;
+        let mut bytes = Vec::new();
+        let mut number = 0;
         while text.by_ref().take(TEXT_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? > 0 {
             if bytes.len() > TEXT_BYTES {
                 return Err(format!("line {} is over 16 MiB", number + 1).into());

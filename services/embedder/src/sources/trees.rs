@@ -1,24 +1,18 @@
 //! Named files in a directory, a zip archive or an S3 prefix, behind one way of reading them.
 
+use super::Result;
+use super::bucket::Bucket;
 use super::stream::{EXPANDS_TOO_FAR, expansion_limit};
-use super::{Options, Result, Source, folder};
-use futures::{StreamExt, TryStreamExt};
-use object_store::{ObjectStore, ObjectStoreExt};
 use std::fs::File;
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use tokio::runtime::Handle;
-
-/// Objects fetched at once.
-const PREFETCH: usize = 16;
 
 type Archive = zip::ZipArchive<BufReader<File>>;
 
 enum Backend {
     Directory { root: PathBuf, confine: Option<PathBuf> },
     Archive(Archive),
-    Bucket(Arc<dyn ObjectStore>, Handle),
+    Bucket(Bucket),
 }
 
 pub(super) struct Tree {
@@ -38,29 +32,6 @@ pub(super) fn open_zip(path: &Path) -> Result<Archive> {
     let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
     let sizes = (0..archive.len()).map(|at| Ok(u128::from(archive.by_index_raw(at)?.size())));
     if sizes.sum::<Result<u128>>()? > limit.into() { Err(EXPANDS_TOO_FAR.into()) } else { Ok(archive) }
-}
-
-/// One object is read as a file; anything else is a prefix.
-pub(super) fn open_bucket(url: &str, options: &Options) -> Result<Source> {
-    let (runtime, objects) = (Handle::current(), exnav_store::bucket(url)?);
-    let names: Vec<_> =
-        runtime.block_on(objects.list(None).map_ok(|object| object.location.to_string()).try_collect())?;
-    let Some((prefix, name)) =
-        url.rsplit_once('/').filter(|(prefix, name)| names.is_empty() && !name.is_empty() && *prefix != "s3:/")
-    else {
-        return folder::open(Tree { backend: Backend::Bucket(objects, runtime), names }, options);
-    };
-    let mut copy = tempfile::Builder::new().suffix(name).tempfile()?;
-    runtime.block_on(async {
-        let mut chunks = exnav_store::bucket(prefix)?.get(&object_store::path::Path::parse(name)?).await?.into_stream();
-        while let Some(chunk) = chunks.try_next().await? {
-            copy.write_all(&chunk)?;
-        }
-        Result::<()>::Ok(())
-    })?;
-    let Source { kind, columns, count, numbered, summary, reader } = super::open_file(copy.path(), options)?;
-    let reader = Box::new(move |sink: super::Sink| reader(sink).and(Ok(copy.close()?)));
-    Ok(Source { kind, columns, count, numbered, summary, reader })
 }
 
 impl Tree {
@@ -86,6 +57,10 @@ impl Tree {
             names.push(parts.join("/"));
         }
         Ok(Self { backend: Backend::Directory { root, confine }, names })
+    }
+
+    pub fn bucket(bucket: Bucket, names: Vec<String>) -> Self {
+        Self { backend: Backend::Bucket(bucket), names }
     }
 
     pub fn archive(path: &Path) -> Result<Self> {
@@ -133,18 +108,7 @@ impl Tree {
                     archive.by_name(name).map_err(Into::into).and_then(|mut file| whole(file.size(), &mut file)),
                 )
             }),
-            Backend::Bucket(objects, runtime) => {
-                let fetch = async |name: &String| -> Result<Result<Vec<u8>>> {
-                    let object = objects.get(&object_store::path::Path::parse(name)?).await?;
-                    let Err(too_large) = check(object.meta.size) else { return Ok(Ok(object.bytes().await?.into())) };
-                    Ok(Err(too_large))
-                };
-                let mut fetched = futures::stream::iter(names).map(&fetch).buffered(PREFETCH);
-                // A bucket that cannot be reached fails the job, not each of its items.
-                names.iter().try_for_each(|name| {
-                    visit(name, runtime.block_on(fetched.next()).ok_or("the listing ended early")??)
-                })
-            }
+            Backend::Bucket(bucket) => bucket.read(names, check, visit),
         }
     }
 }

@@ -49,7 +49,9 @@ pub(super) fn records(path: PathBuf, options: &Options) -> Result<Records> {
     Ok(Box::new(move |visit: Visit| {
         let mut workbook: Workbook = calamine::open_workbook(&path)?;
         let mut cells = workbook.worksheet_cells_reader(&sheet)?;
-        let (mut grid, mut row, mut number) = (Grid::new("row", visit), Vec::new(), 0);
+        let mut grid = Grid::new("row", visit);
+        let mut row = Vec::new();
+        let mut number = 0;
         while let Some(found) = cells.next_cell()? {
             let (at, column) = found.get_position();
             if at != number {

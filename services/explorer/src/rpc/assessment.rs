@@ -60,7 +60,8 @@ impl Explorer {
             .ok_or(Error::Precondition("session_id: no audit has been started".into()))?;
         let [precision, recall] =
             [report.precision, report.recall].map(|[low, high]| Some(Interval { low: low as f32, high: high as f32 }));
-        let (questions, answered) = (report.questions as u32, report.answered as u32);
+        let questions = report.questions as u32;
+        let answered = report.answered as u32;
         Ok(GetAuditResponse { audit: Some(Audit { results: report.results, questions, answered, precision, recall }) })
     }
 }

@@ -2,7 +2,7 @@ use crate::live::Live;
 use crate::{Explorer, compute};
 use exnav_learn::{self as learn, Event};
 use exnav_proto::*;
-use exnav_wire::{Error, Result, bounded, invalid, listed_item, required};
+use exnav_wire::{Error, Result, bounded, fitting, invalid, listed_item, required};
 
 const MOST_BAGS: usize = 256;
 const EXAMPLES: usize = 12;
@@ -24,8 +24,9 @@ async fn bags(live: &Live, prefix: &str, examples: usize) -> Result<Vec<Bag>> {
         let examples = items.by_ref().take(bag.examples.len()).flatten().map(listed_item).collect();
         Bag { bag_id: bag.id, size: bag.size as u64, examples, pruned: bag.pruned }
     };
-    let (mut bags, mut shown): (Vec<_>, _) = (summaries.into_iter().map(bag).collect(), examples);
-    while super::fitting(&bags) < bags.len() {
+    let mut bags: Vec<_> = summaries.into_iter().map(bag).collect();
+    let mut shown = examples;
+    while fitting(&bags) < bags.len() {
         shown /= 2;
         bags.iter_mut().for_each(|bag| bag.examples.truncate(shown));
     }
@@ -59,8 +60,8 @@ impl Explorer {
     }
 
     pub(super) async fn split_bag(&self, request: SplitBagRequest) -> Result<SplitBagResponse> {
-        let (id, count) =
-            (required("bag_id", &request.bag_id)?, bounded("bag_count", request.bag_count, 4, MOST_BAGS)?);
+        let id = required("bag_id", &request.bag_id)?;
+        let count = bounded("bag_count", request.bag_count, 4, MOST_BAGS)?;
         if count < 2 {
             return Err(invalid("bag_count", "must be at least 2"));
         }

@@ -1,9 +1,9 @@
-use super::sessions::group_mask;
+use super::settings::group_mask;
 use crate::live::{Entry, Live, Setup};
 use crate::{Explorer, compute};
 use exnav_learn::{self as learn, Event};
 use exnav_proto::*;
-use exnav_wire::{Error, Page, Result, bounded, invalid, known, listed_item, required, short};
+use exnav_wire::{Error, Page, Result, bounded, fitting, invalid, known, listed_item, required, short};
 
 const LABELS: usize = 10_000;
 /// How often questions are chosen again because their items have been deleted.
@@ -63,7 +63,8 @@ fn reused() -> Error {
 
 /// The next questions whose items still exist, with their keys.
 async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn::Key, Example)>> {
-    let (session, mut taken) = (&live.exploration, live.reserved_from(author));
+    let session = &live.exploration;
+    let mut taken = live.reserved_from(author);
     for _ in 0..DELETED_ROUNDS {
         let (questions, probabilities) = compute(|| {
             let questions = session.questions(count, &taken);
@@ -89,7 +90,7 @@ async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn:
             }
         }
         if examples.len() == questions.len() {
-            examples.truncate(super::fitting(examples.iter().map(|(_, example)| example)));
+            examples.truncate(fitting(examples.iter().map(|(_, example)| example)));
             return Ok(examples);
         }
     }
@@ -98,7 +99,8 @@ async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn:
 
 impl Explorer {
     pub(super) async fn next_examples(&self, request: NextExamplesRequest) -> Result<NextExamplesResponse> {
-        let (count, author) = (bounded("count", request.count, 1, 100)?, short("author", &request.author, 256)?);
+        let count = bounded("count", request.count, 1, 100)?;
+        let author = short("author", &request.author, 256)?;
         loop {
             let live = self.sessions.open(&request.session_id).await?;
             let (keys, examples): (Vec<_>, _) = examples(&live, count, author).await?.into_iter().unzip();
@@ -112,8 +114,8 @@ impl Explorer {
     }
 
     pub(super) async fn submit_labels(&self, request: SubmitLabelsRequest) -> Result<SubmitLabelsResponse> {
-        let (request_id, author) =
-            (short("request_id", &request.request_id, 128)?, short("author", &request.author, 256)?);
+        let request_id = short("request_id", &request.request_id, 128)?;
+        let author = short("author", &request.author, 256)?;
         if !(1..=LABELS).contains(&request.labels.len()) {
             return Err(invalid("labels", format!("has {}, and needs from 1 to {LABELS}", request.labels.len())));
         }
@@ -156,33 +158,24 @@ impl Explorer {
     }
 
     pub(super) async fn list_labels(&self, request: ListLabelsRequest) -> Result<ListLabelsResponse> {
-        let mut page = Page::<usize>::new(request.page_size, &request.page_token)?;
+        let page = Page::<usize>::new(request.page_size, &request.page_token)?;
         let live = self.sessions.open(&request.session_id).await?;
         let all = live.exploration.labels();
-        let mut listed: Vec<_> =
-            all.iter().enumerate().take(page.after.unwrap_or(usize::MAX)).rev().take(page.size + 1).collect();
-        let items = live.items(listed.iter().map(|(_, (row, _))| *row).collect::<Vec<_>>()).await?;
-        let labelled =
-            |((_, (_, label)), item): (&(usize, &(learn::Row, &learn::Label)), Option<exnav_store::Item>)| {
-                let item = item.map(listed_item);
-                let (item_id, failed_groups) = (
-                    item.as_ref().map(|item| item.item_id.clone()).unwrap_or_default(),
-                    failed_groups(&live.session.settings, label),
-                );
-                LabelledItem {
-                    item,
-                    label: Some(Label {
-                        item_id,
-                        verdict: verdict(Some(label.verdict)),
-                        author: label.author.clone(),
-                        failed_groups,
-                    }),
-                }
+        let end = page.after.unwrap_or(usize::MAX).min(all.len());
+        let positions = (0..end).rev().take(page.to_read());
+        let items = live.items(positions.clone().map(|at| all[at].0).collect::<Vec<_>>()).await?;
+        let labelled = |at: usize, item: exnav_store::Item| {
+            let given = all[at].1;
+            let label = Label {
+                item_id: item.id.clone(),
+                verdict: verdict(Some(given.verdict)),
+                author: given.author.clone(),
+                failed_groups: failed_groups(&live.session.settings, given),
             };
-        let mut labels: Vec<_> = listed.iter().zip(items).map(labelled).collect();
-        page.size = page.size.min(super::fitting(&labels));
-        let next_page_token = page.cut(&mut listed, |(position, _)| *position);
-        labels.truncate(listed.len());
+            LabelledItem { item: Some(listed_item(item)), label: Some(label) }
+        };
+        let read = positions.zip(items).map(|(at, item)| (at, item.map(|item| labelled(at, item)).unwrap_or_default()));
+        let (mut labels, next_page_token) = page.cut(read);
         labels.retain(|labelled| labelled.item.is_some());
         Ok(ListLabelsResponse { labels, next_page_token, total_size: all.len() as u64 })
     }

@@ -2,10 +2,13 @@
 
 mod assessment;
 mod bags;
+mod export;
+mod items;
 mod labels;
 mod results;
 mod search;
-pub(crate) mod sessions;
+mod sessions;
+pub(crate) mod settings;
 
 use crate::Explorer;
 use exnav_learn::Outsider;
@@ -14,11 +17,7 @@ use exnav_proto::exploration_service_server::ExplorationService;
 use exnav_proto::*;
 use exnav_wire::{Error, Result, invalid};
 use futures::stream::BoxStream;
-use prost::Message;
 use tonic::{Code, Request, Status};
-
-/// Leaves room below the 4 MiB that gRPC clients accept by default.
-const PAGE_BYTES: usize = 3 << 20;
 
 type Stream<T> = BoxStream<'static, Result<T, Status>>;
 
@@ -87,13 +86,4 @@ impl Explorer {
         };
         Ok(response.into_inner().embeddings.into_iter().map(outsider).collect())
     }
-}
-
-/// How many of `messages` fit in one response; at least one, so that paging goes on.
-fn fitting<'a, M: Message + 'a>(messages: impl IntoIterator<Item = &'a M>) -> usize {
-    let totals = messages.into_iter().scan(0, |total, message| {
-        *total += message.encoded_len();
-        Some(*total)
-    });
-    totals.take_while(|&total| total <= PAGE_BYTES).count().max(1)
 }

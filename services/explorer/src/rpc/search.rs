@@ -1,10 +1,10 @@
 use super::Stream;
-use crate::indexes::with_retry;
 use crate::{Explorer, Loaded, compute};
 use exnav_learn::{Row, simd};
 use exnav_proto::*;
 use exnav_store::{self as store, Kind};
-use exnav_wire::{Error, Result, bounded, invalid, known, listed_item, required};
+use exnav_wire::with_retry;
+use exnav_wire::{Error, Result, bounded, fitting, invalid, known, listed_item, required};
 use futures::stream::{self, StreamExt};
 use std::sync::Arc;
 
@@ -28,7 +28,8 @@ impl Explorer {
                 Ok(self.embed(&corpus.id, "query.content", vec![content], true).await?.remove(0).vector)
             }
             Some(query::Query::ItemId(id)) => {
-                let (key, mut vector) = (self.keys(corpus.number, "query.item_id", &[&id]).await?[0], Vec::new());
+                let key = self.keys(corpus.number, "query.item_id", &[&id]).await?[0];
+                let mut vector = Vec::new();
                 let unindexed =
                     || Error::Precondition(format!("query.item_id: the job that ingests {id:?} is not done"));
                 loaded.read_vector(loaded.index.row(key).ok_or_else(unindexed)?, &mut vector).await?;
@@ -50,7 +51,7 @@ impl Explorer {
             let mut matches: Vec<_> =
                 items.filter_map(|(item, (_, score))| Some(Match { item: Some(listed_item(item?)), score })).collect();
             // Rather than fewer matches than were asked for, the last ones come with only their ids.
-            for beyond in super::fitting(&matches)..matches.len() {
+            for beyond in fitting(&matches)..matches.len() {
                 let item = matches[beyond].item.get_or_insert_default();
                 *item = Item { item_id: std::mem::take(&mut item.item_id), text_truncated: true, ..Default::default() };
             }
@@ -60,7 +61,8 @@ impl Explorer {
     }
 
     pub(super) async fn export_tokens(&self, request: ExportTokensRequest) -> Result<Stream<ExportTokensResponse>> {
-        let (method, count) = (known("method", request.method)?, bounded("count", request.count, 100, 1000)?);
+        let method = known("method", request.method)?;
+        let count = bounded("count", request.count, 100, 1000)?;
         let (corpus, loaded) = self.searchable(&request.corpus_id).await?;
         let vocabulary = loaded.vocabulary(method, count).await;
         let name = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(loaded.blob.as_bytes()));
@@ -70,10 +72,14 @@ impl Explorer {
                 vocabulary.of_vector(&loaded.index, &self.query_vector(&corpus, &loaded, request.query).await?);
             return Ok(stream::iter([Ok(respond(vec![TokenizedItem { item_id: String::new(), tokens }]))]).boxed());
         }
-        let (store, rows, step) = (self.store.clone(), loaded.index.len(), (TOKEN_BATCH / count).min(1000));
+        let store = self.store.clone();
+        let rows = loaded.index.len();
+        let step = (TOKEN_BATCH / count).min(1000);
         let batch = move |start: usize| {
-            let (store, loaded, vocabulary, respond) =
-                (store.clone(), loaded.clone(), vocabulary.clone(), respond.clone());
+            let store = store.clone();
+            let loaded = loaded.clone();
+            let vocabulary = vocabulary.clone();
+            let respond = respond.clone();
             async move {
                 let rows: Vec<_> = (start as Row..rows.min(start + step) as Row).collect();
                 let keys: Vec<_> = rows.iter().map(|&row| loaded.index.key(row)).collect();

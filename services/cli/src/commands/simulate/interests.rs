@@ -1,6 +1,6 @@
 //! What the simulated user wants: random regions, labelled classes, or the rows that a SQL predicate selects.
 
-use crate::commands::transfer::rows_with;
+use crate::commands::import::rows_with;
 use anyhow::{Context, Result, ensure};
 use exnav_learn::index::table::Domain;
 use exnav_learn::simulation::{Interest, random_region};
@@ -158,7 +158,8 @@ async fn classes(path: &str, store: &Store, corpus: &Corpus, index: &Index) -> R
 
 /// The table in an in-memory SQLite database, with each row's number as its `_rowid_`.
 async fn load(index: &Index) -> Result<SqliteConnection> {
-    let (mut database, fields) = (SqliteConnection::connect("sqlite::memory:").await?, &index.table.fields);
+    let mut database = SqliteConnection::connect("sqlite::memory:").await?;
+    let fields = &index.table.fields;
     let names: Vec<_> = fields.iter().map(|field| format!("\"{}\"", field.name.replace('"', "\"\""))).collect();
     sqlx::query(AssertSqlSafe(format!("CREATE TABLE items ({})", names.join(",")))).execute(&mut database).await?;
     for start in (0..index.len()).step_by((30_000 / (fields.len() + 1)).max(1)) {

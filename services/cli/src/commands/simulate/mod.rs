@@ -4,7 +4,8 @@ mod interests;
 mod report;
 mod trial;
 
-use super::ingest::{self, Reading};
+use super::reading::Reading;
+use super::{ingest, job};
 use crate::client::Client;
 use crate::options::Setup;
 use anyhow::{Result, ensure};
@@ -127,8 +128,8 @@ impl Simulate {
         let id = self.corpus.clone().or(self.path.as_deref().map(ingest::corpus_for)).unwrap_or_default();
         if let Some(path) = &self.path {
             let (job, _) = ingest::start(&mut client, path, &id, self.reading.clone()).await?;
-            let job = ingest::finish(&mut client, job).await?;
-            ingest::report(&mut client, &job).await?;
+            let job = job::finish(&mut client, job).await?;
+            job::report(&mut client, &job).await?;
             // The ingest took over Ctrl-C.
             tokio::spawn(async { tokio::signal::ctrl_c().await.map(|()| std::process::exit(130)) });
         }
@@ -143,10 +144,8 @@ impl Simulate {
                 &[Pruning::None, Pruning::AllSeeing],
             ),
         };
-        let (schemes, prunings) = (
-            if self.scheme.is_empty() { schemes } else { &self.scheme },
-            if self.pruning.is_empty() { prunings } else { &self.pruning },
-        );
+        let schemes = if self.scheme.is_empty() { schemes } else { &self.scheme };
+        let prunings = if self.pruning.is_empty() { prunings } else { &self.pruning };
         let (pool, mut rows) = (Arc::new(Pool::whole(index)), Vec::new());
         let plan = trial::Plan {
             max_labels: self.max_labels as usize,

@@ -54,7 +54,8 @@ pub fn table(rows: &[Row], plan: &Plan) -> Result<()> {
 /// A panel for each task. A scheme keeps its colour, and is dashed with pruning.
 pub fn plot(rows: &[Row], path: &Path) -> Result<()> {
     let tasks: Vec<_> = rows.chunk_by(|a, b| a.task == b.task).collect();
-    let (across, down) = (tasks.len().min(3), tasks.len().div_ceil(3));
+    let across = tasks.len().min(3);
+    let down = tasks.len().div_ceil(3);
     let page = SVGBackend::new(path, (560 * across as u32, 400 * down as u32)).into_drawing_area();
     page.fill(&WHITE)?;
     for (panel, rows) in page.split_evenly((down, across)).iter().zip(tasks) {
@@ -71,8 +72,8 @@ pub fn plot(rows: &[Row], path: &Path) -> Result<()> {
             .draw()?;
         for (scheme, colour) in rows.chunk_by(|a, b| a.scheme == b.scheme).zip(COLOURS.into_iter().cycle()) {
             for (row, number) in scheme.iter().zip(0..) {
-                let (points, style) =
-                    (row.outcome.curve.iter().map(|point| (point.labels as f64, point.f1)), colour.stroke_width(2));
+                let points = row.outcome.curve.iter().map(|point| (point.labels as f64, point.f1));
+                let style = colour.stroke_width(2);
                 if number == 0 {
                     let series = chart.draw_series(LineSeries::new(points, style))?;
                     series.label(&row.scheme).legend(move |(x, y)| PathElement::new([(x, y), (x + 16, y)], style));

@@ -109,8 +109,8 @@ impl Plan<'_> {
         let mut stops = [&checkpoints(self.max_labels), self.at].concat();
         stops.sort_unstable();
         stops.dedup();
-        let (last_target, last_at) =
-            (self.targets.iter().copied().fold(0.0, f64::max), self.at.iter().copied().max().unwrap_or(0));
+        let last_target = self.targets.iter().copied().fold(0.0, f64::max);
+        let last_at = self.at.iter().copied().max().unwrap_or(0);
         let (mut stops, mut curve) = (stops.into_iter(), Vec::new());
         for labels in stops.by_ref() {
             players.par_iter_mut().with_max_len(1).for_each(|player| player.advance(labels, self.targets));

@@ -1,0 +1,70 @@
+use super::{Context, PAGE};
+use crate::client::all_pages;
+use crate::output::{self, word};
+use anyhow::Result;
+use clap::Subcommand;
+use exnav_proto::*;
+
+#[derive(Subcommand)]
+pub enum Corpora {
+    /// List the corpora
+    List,
+    /// Describe a corpus
+    Show { corpus: String },
+    /// Delete a corpus with its items, jobs and sessions
+    Delete { corpus: String },
+    /// Print one item
+    Item { corpus: String, id: String },
+    /// Delete items from a corpus
+    DeleteItems {
+        corpus: String,
+        #[arg(required = true)]
+        ids: Vec<String>,
+    },
+}
+
+impl Corpora {
+    pub async fn run(&self, mut context: Context) -> Result<()> {
+        let mut client = context.client.corpora.clone();
+        match self {
+            Self::List => {
+                let corpora = all_pages(async |page_token| {
+                    let page =
+                        client.list_corpora(ListCorporaRequest { page_size: PAGE, page_token }).await?.into_inner();
+                    Ok((page.corpora, page.next_page_token))
+                });
+                let cells = |corpus: &Corpus| {
+                    [corpus.corpus_id.clone(), word(corpus.kind()), corpus.size.to_string(), corpus.model.clone()]
+                };
+                output::list(context.json, &corpora.await?, ["CORPUS", "KIND", "ITEMS", "MODEL"], cells)
+            }
+            Self::Show { corpus } => context.show(
+                &client
+                    .get_corpus(GetCorpusRequest { corpus_id: corpus.clone() })
+                    .await?
+                    .into_inner()
+                    .corpus
+                    .unwrap_or_default(),
+            ),
+            Self::Delete { corpus } => {
+                let response = client.delete_corpus(DeleteCorpusRequest { corpus_id: corpus.clone() }).await?;
+                context.say(response.get_ref(), &format!("Deleted corpus {corpus}."))
+            }
+            Self::Item { corpus, id } => {
+                let item = client
+                    .get_item(GetItemRequest { corpus_id: corpus.clone(), item_id: id.clone() })
+                    .await?
+                    .into_inner()
+                    .item
+                    .unwrap_or_default();
+                context.say(&item, &output::gist(&item))
+            }
+            Self::DeleteItems { corpus, ids } => {
+                let response = client
+                    .delete_items(DeleteItemsRequest { corpus_id: corpus.clone(), item_ids: ids.clone() })
+                    .await?;
+                context.conclude(response.into_inner().job.unwrap_or_default()).await
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+"""The model hub and S3 at their worst, played by small servers on loopback."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+import pytest
+from harness import TICKETS
+from onnx import TensorProto, helper
+from PIL import Image
+
+
+@contextmanager
+def serving(answer):
+    """`answer` takes a path, and gives a status, headers and the parts of a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, headers, parts = answer(self.path)
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            for part in parts:
+                self.wfile.write(part)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def mean_colour_model():
+    pixels = helper.make_tensor_value_info("pixel_values", TensorProto.FLOAT, [1, 3, 8, 8])
+    pooled = helper.make_tensor_value_info("pooler_output", TensorProto.FLOAT, [1, 3, 1, 1])
+    graph = helper.make_graph(
+        [helper.make_node("GlobalAveragePool", [pixels.name], [pooled.name])], "g", [pixels], [pooled]
+    )
+    return {
+        "model.onnx": helper.make_model(
+            graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]
+        ).SerializeToString(),
+        "preprocessor_config.json": json.dumps({"size": 8, "image_mean": 0.5, "image_std": 0.5}).encode(),
+    }
+
+
+def test_a_model_by_name_outlasts_a_wrong_revision_and_a_busy_hub_and_then_needs_no_hub(embedded):
+    (embedded.folder / "photos").mkdir()
+    for colour in "red", "blue", "yellow":
+        Image.new("RGB", (20, 20), colour).save(embedded.folder / f"photos/{colour}.png")
+    files, troubles = mean_colour_model(), [(429, {}, []), (404, {"X-Error-Code": "RevisionNotFound"}, [])]
+
+    def hub(path):
+        file = files.get(path.removeprefix("/owner/colours/resolve/main/"))
+        if troubles:
+            return troubles.pop()
+        return (200, {}, [file]) if file else (404, {"X-Error-Code": "EntryNotFound"}, [])
+
+    runtime = embedded.run("fetch", "--runtime-only").stdout.strip()
+    ingest = ["ingest", "photos", "--corpus", "c", "--model", "owner/colours"]
+    with serving(hub) as address:
+        embedded.environment |= {"HF_ENDPOINT": address, "ORT_DYLIB_PATH": runtime, "EXNAV_MODEL_DIR": "models"}
+        assert "check its name and revision" in embedded.run(*ingest, check=False).stderr
+        assert embedded.json(*ingest)["ingested"] == 3
+    matches = embedded.json("search", "--corpus", "c", "--image", "photos/red.png")
+    assert [match["item_id"] for match in matches] == ["red.png", "yellow.png", "blue.png"]
+    assert [match["score"] for match in matches] == pytest.approx([1, 1 / 3, -1 / 3], abs=0.01)
+
+
+def bucket(objects, deliver=lambda content: [content]):
+    """Answers S3's list and get for a bucket called `b`. An object whose content is None is listed, but gone."""
+
+    def answer(path):
+        key, query = urlsplit(path).path.removeprefix("/b").lstrip("/"), urlsplit(path).query
+        if "list-type" in query:
+            listed = {key: content for key, content in objects.items() if f"prefix={key.split('/')[0]}%2F" in query}
+            entry = "<Contents><Key>{}</Key><Size>{}</Size><LastModified>2020-01-01T00:00:00Z</LastModified></Contents>"
+            entries = "".join(
+                entry.format(key, len(b"?" if content is None else content)) for key, content in listed.items()
+            )
+            return 200, {}, [f"<ListBucketResult>{entries}</ListBucketResult>".encode()]
+        if objects.get(key) is None:
+            return 404, {}, []
+        return 200, {"Content-Length": len(objects[key])}, deliver(objects[key])
+
+    return answer
+
+
+def test_a_download_may_take_longer_than_the_clients_default_of_thirty_seconds(embedded):
+    def slowly(content):
+        step = len(content) // 8 + 1
+        for start in range(0, len(content), step):
+            time.sleep(4)
+            yield content[start : start + step]
+
+    with serving(bucket({"tickets.csv": TICKETS.read_bytes()}, slowly)) as address:
+        embedded.environment["AWS_ENDPOINT"] = address
+        assert embedded.json("ingest", "s3://b/tickets.csv", "--corpus", "c")["ingested"] == 240
+
+
+def test_a_consoles_folder_markers_are_no_items_and_a_vanished_object_fails_alone(embedded):
+    objects = {"in/": b"", "in/deeper/": b"", "in/deeper/a.md": b"A note", "in/gone.md": None}
+    with serving(bucket(objects)) as address:
+        embedded.environment["AWS_ENDPOINT"] = address
+        job = embedded.json("ingest", "s3://b/in", "--corpus", "c", "--kind", "texts")
+    assert job["ingested"] == 1
+    assert embedded.json("jobs", "failures", job["job_id"]) == [
+        {"item_id": "gone.md", "reason": "the object no longer exists"}
+    ]
