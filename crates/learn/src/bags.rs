@@ -8,6 +8,7 @@ use linfa::DatasetBase;
 use linfa::traits::{Fit, Predict};
 use linfa_clustering::KMeans;
 use ndarray::{Array1, Array2};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Enough of a bag's members to choose spread-out examples from.
@@ -100,8 +101,8 @@ impl Bags {
     pub fn divide(&mut self, pool: &Pool, split: &Split) {
         let Some(parent) = self.bags.iter_mut().find(|bag| bag.id == split.parent && !bag.divided) else { return };
         let centre = |(number, keys): (u16, &Vec<Key>)| {
-            let (mut mean, rows): (Reduced, Vec<_>) =
-                ([0.0; _], keys.iter().filter_map(|&key| pool.index.row(key)).collect());
+            let mut mean: Reduced = [0.0; _];
+            let rows: Vec<_> = keys.iter().filter_map(|&key| pool.index.row(key)).collect();
             rows.iter().for_each(|&row| add_scaled(&mut mean, (rows.len() as f32).recip(), &pool.index.reduced(row)));
             (!rows.is_empty()).then_some((number, mean))
         };
@@ -167,8 +168,9 @@ fn spread_out(pool: &Pool, cells: &[usize], count: usize) -> Vec<Row> {
     let sampled: Vec<_> = (0..pool.sample.len()).filter(in_bag).collect();
     let sampled: Vec<_> = sampled.iter().copied().step_by(sampled.len().div_ceil(EXAMPLE_CANDIDATES).max(1)).collect();
     let directions: Vec<_> = sampled.iter().map(|&at| pool.points.smooth[at]).collect();
-    let typicality: Vec<f32> = sampled.iter().map(|&at| pool.affinities[at].iter().map(|a| a.1).sum()).collect();
-    let (mut distances, mut examples) = (vec![2.0f32; sampled.len()], Vec::new());
+    let typicality: Vec<f32> = sampled.par_iter().map(|&at| pool.kin(at)).collect();
+    let mut distances = vec![2.0f32; sampled.len()];
+    let mut examples = Vec::new();
     for _ in 0..count.min(sampled.len()) {
         let next = top(distances.iter().zip(&typicality).map(|(distance, typical)| distance * (typical + 1.0)), 1)[0];
         examples.push(pool.sample[sampled[next]]);

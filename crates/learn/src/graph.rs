@@ -5,7 +5,8 @@
 use crate::index::{DIMENSIONS, Reduced};
 use crate::linalg::{eigen, matrix};
 use crate::random;
-use crate::simd::{add_scaled, normalise};
+use crate::simd::normalise;
+use multiversion::multiversion;
 use ndarray::{Array2, Axis};
 use rand::Rng;
 use rayon::prelude::*;
@@ -14,6 +15,12 @@ const BLOCK: usize = 4096;
 const ROUNDS: usize = 5;
 /// The chance that a walk stays put, which makes the negative eigenvalues small.
 const LAZINESS: f32 = 0.35;
+const STRIP: usize = 16;
+
+/// One cache line of a node's vector.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Strip([f32; STRIP]);
 
 /// An undirected, weighted graph. Repeated edges add up.
 pub struct Graph {
@@ -26,7 +33,8 @@ impl Graph {
         let both_ways = edges.iter().filter(|(a, b, _)| a != b).flat_map(|&(a, b, w)| [(a, b, w), (b, a, w)]);
         let mut sorted: Vec<_> = both_ways.collect();
         sorted.par_sort_unstable_by_key(|&(from, to, weight)| (from, to, weight.to_bits()));
-        let (mut starts, mut edges) = (vec![0; nodes + 1], Vec::with_capacity(sorted.len()));
+        let mut starts = vec![0; nodes + 1];
+        let mut edges = Vec::with_capacity(sorted.len());
         for repeats in sorted.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             edges.push((repeats[0].1, repeats.iter().map(|edge| edge.2).sum()));
             starts[repeats[0].0 as usize + 1] += 1;
@@ -47,20 +55,14 @@ impl Graph {
         let padding = 0.35 * degrees.iter().sum::<f64>() / nodes as f64 + 1e-30;
         let scales: Vec<_> = degrees.iter().map(|degree| (degree + padding).sqrt().recip() as f32).collect();
         let mut random = random(0, 0);
-        let start: Vec<Reduced> = (0..nodes).map(|_| std::array::from_fn(|_| random.gen_range(-1.0..1.0))).collect();
-        let (mut basis, mut spare) = (start, vec![[0.0; DIMENSIONS]; nodes]);
-        let mut walk = |basis: &mut Vec<Reduced>, steps: usize| {
-            for _ in 0..steps {
-                self.step(&scales, basis, &mut spare);
-                std::mem::swap(basis, &mut spare);
-            }
-        };
+        let mut basis: Vec<Reduced> =
+            (0..nodes).map(|_| std::array::from_fn(|_| random.gen_range(-1.0..1.0))).collect();
         for _ in 0..ROUNDS {
-            walk(&mut basis, 6);
+            self.walk(&scales, &mut basis, 6);
             orthonormalise(&mut basis);
         }
         // A last walk weights each direction by how slowly it fades: communities over details.
-        walk(&mut basis, 7);
+        self.walk(&scales, &mut basis, 3);
         for vector in &mut basis {
             // A node that the leading directions do not reach still needs a direction.
             vector.iter_mut().for_each(|value| *value += 1e-12 * random.gen_range(-1.0..1.0));
@@ -69,19 +71,38 @@ impl Graph {
         basis
     }
 
-    /// One step of a lazy random walk.
-    fn step(&self, scales: &[f32], from: &[Reduced], to: &mut [Reduced]) {
-        to.par_iter_mut().enumerate().with_min_len(256).for_each(|(node, to)| {
-            *to = from[node].map(|value| LAZINESS * value);
-            for &(other, weight) in self.neighbours(node) {
-                add_scaled(
-                    to,
-                    (1.0 - LAZINESS) * weight * scales[node] * scales[other as usize],
-                    &from[other as usize],
-                );
+    /// Steps of a lazy random walk. It takes one strip of the columns at a time, so that far more nodes fit in the cache.
+    fn walk(&self, scales: &[f32], basis: &mut [Reduced], steps: usize) {
+        let mut from = vec![Strip::default(); basis.len()];
+        let mut to = from.clone();
+        for start in (0..DIMENSIONS).step_by(STRIP) {
+            // A strip holds its values times the node's scale, which spares looking that up for each edge.
+            from.par_iter_mut().zip(&*basis).zip(scales).for_each(|((strip, vector), scale)| {
+                strip.0 = std::array::from_fn(|i| vector[start + i] * scale);
+            });
+            for _ in 0..steps {
+                to.par_iter_mut().zip(scales).enumerate().with_min_len(256).for_each(|(node, (to, scale))| {
+                    let sum = weighted_sum(self.neighbours(node), &from);
+                    to.0 = std::array::from_fn(|i| {
+                        LAZINESS * from[node].0[i] + (1.0 - LAZINESS) * scale * (scale * sum[i])
+                    });
+                });
+                std::mem::swap(&mut from, &mut to);
             }
-        });
+            basis.par_iter_mut().zip(&from).zip(scales).for_each(|((vector, strip), scale)| {
+                vector[start..][..STRIP].copy_from_slice(&strip.0.map(|value| value / scale));
+            });
+        }
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn weighted_sum(edges: &[(u32, f32)], strips: &[Strip]) -> [f32; STRIP] {
+    let mut sum = [0.0; STRIP];
+    for &(other, weight) in edges {
+        sum.iter_mut().zip(&strips[other as usize].0).for_each(|(sum, value)| *sum += weight * value);
+    }
+    sum
 }
 
 fn orthonormalise(basis: &mut [Reduced]) {

@@ -9,11 +9,19 @@ use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
 
 /// The share of a corpus that a topic is expected to have.
-const TOPIC_SHARE: f32 = 0.012;
+const TOPIC_SHARE: f32 = 0.016;
 const SCOUTS: usize = 16;
 
 /// A sampled item and the chance that it shares a topic with another.
 pub(crate) type Affinity = (u16, f32);
+
+/// What ranking the whole sample for discovery needs.
+pub(crate) struct Outline {
+    /// A few of each item's affinities, side by side, for a quick first ranking.
+    pub scouts: Vec<[Affinity; SCOUTS]>,
+    /// Each item's weight, about 1 on average, such that a loose topic counts nearly as much as a tight one.
+    pub rarities: Vec<f32>,
+}
 
 /// Shared by every session on one index, unless a session is limited to some items.
 pub struct Pool {
@@ -24,9 +32,9 @@ pub struct Pool {
     pub(crate) sample: Vec<Row>,
     pub(crate) points: Points,
     pub(crate) cells: Vec<u16>,
-    pub(crate) affinities: Vec<Vec<Affinity>>,
-    /// A few of each item's affinities, side by side, for a quick first ranking.
-    pub(crate) scouts: Vec<[Affinity; SCOUTS]>,
+    /// Worked out on demand, as only questions need them all.
+    affinities: Vec<OnceLock<Vec<Affinity>>>,
+    outline: OnceLock<Outline>,
     /// The cosine in the fine view above which two items count as copies.
     copy_cosine: f32,
     landmark_directions: OnceLock<Vec<Direction>>,
@@ -48,22 +56,58 @@ impl Pool {
 
     fn new(sample: Vec<Row>, limit: Option<Vec<Row>>, index: Arc<Index>) -> Self {
         let points = Points::of(&index, &sample);
-        points.postings();
-        let cells = sample.iter().map(|&row| index.cell_of(row) as u16).collect();
-        let (affinities, scouts, landmark_directions, layout) = Default::default();
-        // A table's rows differ by less than their directions can tell.
-        let copy_cosine = if index.is_table() { f32::MAX } else { copy_cosine(&points.fine) };
-        let mut pool =
-            Self { index, limit, sample, points, cells, affinities, scouts, copy_cosine, landmark_directions, layout };
-        pool.affinities = pool.points.smooth.par_iter().map(|smooth| pool.affinities_of(smooth)).collect();
-        let scout = |all: &Vec<Affinity>| std::array::from_fn(|at| all[at * all.len() / SCOUTS]);
-        pool.scouts = pool.affinities.iter().map(scout).collect();
-        pool
+        Self {
+            cells: sample.iter().map(|&row| index.cell_of(row) as u16).collect(),
+            affinities: vec![OnceLock::new(); sample.len()],
+            outline: OnceLock::new(),
+            // A table's rows differ by less than their directions can tell.
+            copy_cosine: if index.is_table() { f32::MAX } else { copy_cosine(&points.fine) },
+            landmark_directions: OnceLock::new(),
+            layout: OnceLock::new(),
+            index,
+            limit,
+            sample,
+            points,
+        }
+    }
+
+    /// Works out now what the first question would otherwise wait for.
+    pub fn warm(&self) {
+        self.points.postings();
+        self.outline();
+    }
+
+    /// The affinities of the sampled item at `at`.
+    pub(crate) fn affinities(&self, at: usize) -> &[Affinity] {
+        self.affinities[at].get_or_init(|| self.affinities_of(&self.points.smooth[at]))
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        if let Some(outline) = self.outline.get() {
+            return outline;
+        }
+        // Outside the cell: a thread that waits for parallel work takes on other work, which may want this cell too.
+        let few = |all: &[Affinity]| std::array::from_fn(|at| all[(2 * at + 1) * all.len() / (2 * SCOUTS)]);
+        // The tenth keeps a lone outlier from counting as a whole topic.
+        let describe = |at| (few(self.affinities(at)), (self.kin(at) + self.topic_size() / 10.0).recip());
+        let (scouts, mut rarities): (_, Vec<_>) = (0..self.sample.len()).into_par_iter().map(describe).unzip();
+        let mean = rarities.iter().sum::<f32>() / rarities.len() as f32;
+        rarities.iter_mut().for_each(|rarity| *rarity /= mean);
+        self.outline.get_or_init(|| Outline { scouts, rarities })
+    }
+
+    fn topic_size(&self) -> f32 {
+        (self.sample.len() as f32 * TOPIC_SHARE).max(8.0)
+    }
+
+    /// How many sampled items are expected to share a topic with the one at `at`.
+    pub(crate) fn kin(&self, at: usize) -> f32 {
+        self.affinities(at).iter().map(|(_, affinity)| affinity).sum()
     }
 
     /// The sampled items likely to share a topic with the item at `smooth`: the near ones, by rank and by angle.
     pub(crate) fn affinities_of(&self, smooth: &Direction) -> Vec<Affinity> {
-        let topic = (self.sample.len() as f32 * TOPIC_SHARE).max(8.0);
+        let topic = self.topic_size();
         let cosines = cosines(&self.points.smooth, smooth);
         let affinity = |(rank, at): (usize, usize)| {
             let by_rank = 1.0 / (1.0 + (rank as f32 / topic).powi(2));

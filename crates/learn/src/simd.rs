@@ -75,7 +75,8 @@ where
 
 #[multiversion(targets("x86_64+avx2"))]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a, a_rest) = a.as_chunks::<16>();
+    let (b, b_rest) = b.as_chunks::<16>();
     let mut lanes = [0.0; 16];
     for (a, b) in a.iter().zip(b) {
         for i in 0..16 {
@@ -91,19 +92,62 @@ pub fn normalise(vector: &mut [f32]) {
     vector.iter_mut().for_each(|value| *value *= scale);
 }
 
-/// The positions of the `count` largest scores, largest first; ties go to the earlier.
+/// The positions of the `count` largest scores, largest first; ties go to the earlier. Minus infinity is never chosen.
 pub(crate) fn top(scores: impl IntoIterator<Item = f32>, count: usize) -> Vec<usize> {
-    let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    let scores: Vec<_> = scores.into_iter().collect();
+    let mut best = contenders(&scores, count);
+    best.sort_unstable();
+    best.into_iter().take(count).map(position).collect()
+}
+
+/// A score and its position as one integer, the least for the best.
+fn rank(score: f32, position: usize) -> u64 {
+    let bits = score.to_bits();
+    u64::from(if score.is_sign_negative() { bits } else { i32::MAX as u32 - bits }) << 32 | position as u64
+}
+
+fn position(rank: u64) -> usize {
+    rank as u32 as usize
+}
+
+/// The ranks of some scores, among which are the `count` best.
+#[multiversion(targets("x86_64+avx2"))]
+fn contenders(scores: &[f32], count: usize) -> Vec<u64> {
+    const LANES: usize = 16;
     let (mut best, mut floor) = (Vec::new(), f32::NEG_INFINITY);
-    for (position, score) in scores.into_iter().enumerate() {
-        if score > floor {
-            best.push((position, score));
-            if best.len() > count.saturating_mul(2) {
-                floor = best.select_nth_unstable_by(count, order).1.1;
-                best.truncate(count);
-            }
+    for (number, block) in scores.chunks(LANES).enumerate() {
+        // Most blocks hold no contender, which takes a few instructions to see.
+        if block.as_array::<LANES>().is_some_and(|block| !block.iter().fold(false, |any, &score| any | (score > floor)))
+        {
+            continue;
+        }
+        best.extend(
+            (number * LANES..).zip(block).filter(|(_, score)| **score > floor).map(|(at, &score)| rank(score, at)),
+        );
+        if best.len() > count.saturating_mul(2) {
+            floor = scores[position(*best.select_nth_unstable(count.saturating_sub(1)).1)];
+            best.truncate(count);
         }
     }
-    best.sort_unstable_by(order);
-    best.into_iter().take(count).map(|(position, _)| position).collect()
+    best
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    #[test]
+    fn top_agrees_with_a_stable_sort() {
+        let mut random = crate::random(0, 0);
+        for _ in 0..500 {
+            let score =
+                |_| if random.gen_bool(0.1) { f32::NEG_INFINITY } else { random.gen_range(-40..40) as f32 / 8.0 };
+            let scores: Vec<_> = (0..300).map(score).collect();
+            let count = random.gen_range(0..20usize).pow(2);
+            let mut sorted: Vec<_> = (0..scores.len()).filter(|&at| scores[at].is_finite()).collect();
+            sorted.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+            sorted.truncate(count);
+            assert_eq!(super::top(scores, count), sorted);
+        }
+    }
 }

@@ -138,7 +138,8 @@ impl Run {
     pub fn quality(&self) -> Quality {
         let results = self.session.results();
         let hits = results.iter().filter(|result| self.relevant.contains(&result.row)).count() as f64;
-        let (found, wanted) = (results.len() as f64, self.relevant.len() as f64);
+        let found = results.len() as f64;
+        let wanted = self.relevant.len() as f64;
         Quality {
             f1: 2.0 * hits / (found + wanted).max(1.0),
             precision: hits / found.max(1.0),

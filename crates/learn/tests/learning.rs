@@ -29,7 +29,8 @@ fn a_cold_start_finds_a_topic_in_about_one_question_a_topic() {
 #[test]
 fn a_hint_leads_to_its_topic_and_a_wrong_one_is_given_up() {
     let hint = Some(Outsider { vector: VECTORS.row(4).to_vec(), terms: Vec::new() });
-    let (settings, user) = (Settings { hint, ..seeded(0) }, User { seeded: false, ..Default::default() });
+    let settings = Settings { hint, ..seeded(0) };
+    let user = User { seeded: false, ..Default::default() };
     assert!(play(settings.clone(), user, &[4], 10).quality().f1 > 0.85);
     assert!(play(settings, user, &[9], 100).quality().f1 > 0.85);
 }

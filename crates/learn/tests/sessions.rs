@@ -13,8 +13,10 @@ fn a_replayed_log_gives_the_same_questions_and_results() {
     for (seed, learner) in
         [Learner::GaussianProcess, Learner::BoostedTrees, Learner::VersionSpace, Learner::Rules].into_iter().enumerate()
     {
-        let (settings, mut random) = (Settings { learner, ..seeded(seed) }, random(seed as u64, 0));
-        let (mut live, mut log) = (Exploration::new(POOL.clone(), settings.clone()), Vec::new());
+        let settings = Settings { learner, ..seeded(seed) };
+        let mut random = random(seed as u64, 0);
+        let mut live = Exploration::new(POOL.clone(), settings.clone());
+        let mut log = Vec::new();
         for step in 0..40 {
             let row = live.questions(1, &[])[0].row;
             let event = match (random.gen_range(0..10), live.latest_label("")) {

@@ -14,7 +14,8 @@ type Test = fn(&[f64]) -> bool;
 
 /// Four uniform columns, and a category whose levels come in the order red, green, blue.
 static POOL: LazyLock<Arc<Pool>> = LazyLock::new(|| {
-    let (mut reader, mut random) = (TableReader::new(NAMES.map(String::from).into()), random(3, 0));
+    let mut reader = TableReader::new(NAMES.map(String::from).into());
+    let mut random = random(3, 0);
     for row in 0..20_000 {
         let numbers = [(); 4].map(|()| format!("{:.4}", random.r#gen::<f64>()));
         reader.push(|name| {

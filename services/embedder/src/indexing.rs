@@ -2,9 +2,9 @@
 
 use crate::encoders::Encoders;
 use crate::worker::timed;
+use exnav_learn::Index;
 use exnav_learn::index::table::TableReader;
-use exnav_learn::index::{Builder, Entry};
-use exnav_learn::{Index, Key};
+use exnav_learn::index::{Builder, Entry, Listed};
 use exnav_store::records::{self, Record};
 use exnav_store::{Corpus, Error as StoreError, Kind, Publication, Segment, Store};
 use exnav_wire::{Result, blocking};
@@ -12,9 +12,6 @@ use half::slice::HalfFloatSliceExt;
 use ndarray::Array2;
 use std::io::{BufWriter, Write};
 use std::sync::Arc;
-
-/// Items' places with their keys, in order.
-type Places = [(u64, Key)];
 
 pub async fn build(store: &Store, encoders: &Arc<Encoders>, corpus: Corpus) -> Result<Publication> {
     // Only segments that were there before the items were listed are known to be listed in full.
@@ -29,7 +26,7 @@ pub async fn build(store: &Store, encoders: &Arc<Encoders>, corpus: Corpus) -> R
     if let Some(builder) = builder {
         let file = store.blobs.scratch_file()?;
         let write = move || {
-            let mut out = BufWriter::new(&file);
+            let mut out = BufWriter::with_capacity(1 << 20, &file);
             builder.finish(&mut out).and_then(|()| out.flush())?;
             drop(out);
             Ok::<_, StoreError>(file)
@@ -53,21 +50,23 @@ async fn compute<T: Send + 'static>(encoders: &Arc<Encoders>, work: impl FnOnce(
 }
 
 /// Each segment with those of `places` that are in it.
-fn by_segment<'a>(segments: &'a [Segment], places: &'a Places) -> Vec<(&'a Segment, &'a Places)> {
+fn by_segment<'a>(segments: &'a [Segment], places: &'a [Listed]) -> Vec<(&'a Segment, &'a [Listed])> {
     let start = |at: usize| segments.get(at).map_or(places.len(), |s| places.partition_point(|p| p.0 < s.first_place));
     segments.iter().enumerate().map(|(at, segment)| (segment, &places[start(at)..start(at + 1)])).collect()
 }
 
-async fn vectors(store: &Store, encoders: &Arc<Encoders>, corpus: &Corpus, places: &Places) -> Result<Builder> {
+async fn vectors(store: &Store, encoders: &Arc<Encoders>, corpus: &Corpus, places: &[Listed]) -> Result<Builder> {
     let segments = store.segments(corpus.number).await?;
-    let mut builder = match extend(store, corpus, places).await {
-        Some(builder) => builder,
-        None => timed("index.fit", fit(store, encoders, &segments, places)).await?,
+    let (mut builder, to_add) = match revise(store, encoders, corpus, places).await {
+        Some(revision) => revision,
+        None => (timed("index.fit", fit(store, encoders, &segments, places)).await?, places.to_vec()),
     };
-    for (segment, live) in by_segment(&segments, places).into_iter().filter(|(_, live)| !live.is_empty()) {
-        let (bytes, first_place, live) = (store.blobs.map(&segment.blob).await?, segment.first_place, live.to_vec());
+    for (segment, live) in by_segment(&segments, &to_add).into_iter().filter(|(_, live)| !live.is_empty()) {
+        let bytes = store.blobs.map(&segment.blob).await?;
+        let first_place = segment.first_place;
+        let live = live.to_vec();
         let add = move || {
-            let entry = |&(place, key): &(u64, Key)| {
+            let entry = |&(place, key): &Listed| {
                 let record = records::read(&bytes, (place - first_place) as usize);
                 Entry { key, place, vector: record.vector.to_f32_vec(), terms: bytemuck::cast_slice(record.terms) }
             };
@@ -80,14 +79,20 @@ async fn vectors(store: &Store, encoders: &Arc<Encoders>, corpus: &Corpus, place
 }
 
 /// An index that cannot be read is simply not reused.
-async fn extend(store: &Store, corpus: &Corpus, places: &Places) -> Option<Builder> {
+async fn revise(
+    store: &Store,
+    encoders: &Arc<Encoders>,
+    corpus: &Corpus,
+    places: &[Listed],
+) -> Option<(Builder, Vec<Listed>)> {
     let index = Index::open(Arc::new(store.blobs.map(corpus.index_blob.as_ref()?).await.ok()?)).ok()?;
-    Builder::extend(&index, places.iter().map(|(place, _)| *place))
+    let places = places.to_vec();
+    compute(encoders, move || Builder::revise(index, &places)).await.ok()?
 }
 
-async fn fit(store: &Store, encoders: &Arc<Encoders>, segments: &[Segment], places: &Places) -> Result<Builder> {
-    let mut wanted: Vec<_> =
-        Builder::sample(places.len()).into_iter().zip(0..).map(|(at, row)| (places[at].0, row)).collect();
+async fn fit(store: &Store, encoders: &Arc<Encoders>, segments: &[Segment], places: &[Listed]) -> Result<Builder> {
+    let sampled = Builder::sample(places);
+    let mut wanted: Vec<_> = sampled.iter().zip(0..).map(|(&(place, _), row)| (place, row)).collect();
     wanted.sort_unstable();
     let mut sample = None;
     for (segment, picks) in by_segment(segments, &wanted).into_iter().filter(|(_, picks)| !picks.is_empty()) {
@@ -99,12 +104,13 @@ async fn fit(store: &Store, encoders: &Arc<Encoders>, segments: &[Segment], plac
         }
     }
     let sample = sample.ok_or_else(|| StoreError::Damaged("the list of segments".into()))?;
-    let (items, last_place) = (places.len(), places[places.len() - 1].0);
-    compute(encoders, move || Builder::fit(sample.view(), items, last_place)).await
+    let items = places.len();
+    compute(encoders, move || Builder::fit(&sampled, sample.view(), items)).await
 }
 
 async fn table(store: &Store, encoders: &Arc<Encoders>, corpus: i64) -> Result<Option<Builder>> {
-    let (mut reader, mut keys) = (TableReader::new(store.corpus_numbered(corpus).await?.profile.columns), Vec::new());
+    let mut reader = TableReader::new(store.corpus_numbered(corpus).await?.profile.columns);
+    let mut keys = Vec::new();
     let visit = |item: exnav_store::Item| {
         reader.push(|name| item.metadata.get(name).map_or("", |cell| cell.trim()));
         keys.push(item.key);
@@ -114,7 +120,7 @@ async fn table(store: &Store, encoders: &Arc<Encoders>, corpus: i64) -> Result<O
 }
 
 /// Writes a segment again with only its `live` records, each in its old slot.
-async fn compact(store: &Store, old: &Segment, live: &Places) -> Result<Option<Segment>> {
+async fn compact(store: &Store, old: &Segment, live: &[Listed]) -> Result<Option<Segment>> {
     if live.is_empty() {
         return Ok(None);
     }

@@ -36,7 +36,7 @@ impl Indexes {
     pub async fn warm(&self, corpus: &Corpus) {
         self.tried.insert(corpus.index_blob.clone().unwrap_or_default(), ()).await;
         match async { self.current(corpus).await?.pool(&Filter::default()).await }.await {
-            Ok(_) => {}
+            Ok(pool) => crate::compute(|| pool.warm()),
             Err(error) => tracing::warn!(%error, corpus = corpus.id, "cannot load an index"),
         }
     }

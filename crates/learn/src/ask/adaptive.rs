@@ -45,8 +45,8 @@ pub(super) fn choose(batch: &mut Batch) {
 
 /// Fills the batch with questions about unexplored ground.
 pub(super) fn discover(batch: &mut Batch) {
-    let (scores, mut coverage) =
-        (batch.session.model.sample_scores(&batch.session.pool), batch.session.coverage.clone());
+    let scores = batch.session.model.sample_scores(&batch.session.pool);
+    let mut coverage = batch.session.coverage.clone();
     recheck_bag(batch, &scores);
     while !batch.is_full()
         && let found = discoveries(batch, &coverage, &scores)
@@ -80,7 +80,7 @@ fn discoveries(batch: &Batch, coverage: &coverage::Coverage, scores: &[f32]) -> 
         // Smoothing can split a topic, and then its other parts still resemble the known one. That is
         // likeliest while next to nothing has been found around a "yes".
         let is_stray = scores.iter().filter(|&&score| score > 0.0).count() < scores.len() / 400;
-        let kinship = if is_stray { 3.0 } else { 0.15 };
+        let kinship = if is_stray { 1.0 } else { 0.15 };
         weights
             .iter_mut()
             .zip(model.resemblance())

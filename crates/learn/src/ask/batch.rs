@@ -94,7 +94,9 @@ impl<'a> Batch<'a> {
     /// Unsampled rows around the latest "yes" and a few others, so that regions too small to be sampled are learned.
     fn nearby(&self, random: &mut Random) -> Vec<Row> {
         let session = self.session;
-        let (pool, answers, index) = (&session.pool, &session.answers, &session.pool.index);
+        let pool = &session.pool;
+        let answers = &session.answers;
+        let index = &session.pool.index;
         let latest = answers.latest_rows().find(|&row| answers.relevant(row) == Some(true));
         let yes: Vec<_> = answers.yes_rows().collect();
         let anchors = latest.iter().chain(yes.choose_multiple(random, ANCHORS - 1)).map(|&row| index.reduced(row));

@@ -14,7 +14,8 @@ pub(super) fn choose(batch: &mut Batch, model: &Factorized) {
     adaptive::recheck_answer(batch);
     if model.has_groups() || session.answers.yes_rows().next().is_some() {
         // Taking every few of the best keeps a batch varied.
-        let (stride, mut random) = (batch.count.min(8), batch.random.clone());
+        let stride = batch.count.min(8);
+        let mut random = batch.random.clone();
         let bisection = model.bisect(&session.pool, |row| batch.is_open(row), stride * batch.count, &mut random);
         let is_settled = bisection.doubt < SETTLED && session.answers.yes_rows().next().is_some();
         let turns = (session.answers.history.len()..).map(|turn| !is_settled || turn % 2 == 1);

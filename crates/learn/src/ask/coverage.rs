@@ -1,6 +1,7 @@
 //! Which parts of the corpus could still hide a region that no answer has touched.
 
 use crate::points::Point;
+use crate::pool::{Affinity, Outline};
 use crate::simd::top;
 use crate::{Pool, Row};
 
@@ -23,7 +24,7 @@ impl Coverage {
     pub fn cover(&mut self, pool: &Pool, row: Row, times: i32) {
         let outside;
         let affinities = match pool.sample.binary_search(&row) {
-            Ok(at) => &pool.affinities[at],
+            Ok(at) => pool.affinities(at),
             Err(_) => {
                 outside = pool.affinities_of(&Point::of(&pool.index, row).smooth);
                 &outside
@@ -45,12 +46,15 @@ impl Coverage {
 
 /// The `count` allowed items whose answers would cover most of `weights`, with the share of the corpus that each covers.
 pub(super) fn widest(pool: &Pool, weights: &[f32], allowed: impl Fn(usize) -> bool, count: usize) -> Vec<(usize, f32)> {
-    let reach = |at: usize| pool.affinities[at].iter().map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
+    let Outline { scouts, rarities } = pool.outline();
+    let worth: Vec<_> = weights.iter().zip(rarities).map(|(weight, rarity)| weight * rarity).collect();
+    let covered =
+        |affinities: &[Affinity]| affinities.iter().map(|&(other, a)| a * worth[usize::from(other)]).sum::<f32>();
+    let reach = |at: usize| covered(pool.affinities(at));
     // Summing over every item's neighbours would cost more than the rest of a step; a few rank well enough.
-    let rough = |at: usize| pool.scouts[at].iter().map(|&(other, a)| a * weights[usize::from(other)]).sum::<f32>();
-    let rough =
-        (0..weights.len()).map(|at| if allowed(at) { weights[at].sqrt() * rough(at) } else { f32::NEG_INFINITY });
+    let rough = |at: usize| covered(&scouts[at]);
+    let rough = (0..weights.len()).map(|at| if allowed(at) { weights[at] * rough(at) } else { f32::NEG_INFINITY });
     let shortlist = top(rough, 128 + count);
-    let best = top(shortlist.iter().map(|&at| weights[at].sqrt() * reach(at)), count);
+    let best = top(shortlist.iter().map(|&at| weights[at] * reach(at)), count);
     best.into_iter().map(|i| (shortlist[i], reach(shortlist[i]) / weights.len() as f32)).collect()
 }

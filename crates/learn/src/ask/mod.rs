@@ -56,7 +56,8 @@ pub(crate) fn questions(session: &Exploration, count: usize, taken: &[Row]) -> V
     if session.pool.is_empty() || batch.is_full() {
         return batch.questions;
     }
-    let (informed, gaussian) = (is_informed(session), session.settings.learner == Learner::GaussianProcess);
+    let informed = is_informed(session);
+    let gaussian = session.settings.learner == Learner::GaussianProcess;
     match session.settings.strategy {
         Strategy::Random => {}
         Strategy::Adaptive if let Some(model) = session.model.as_factorized() => bisection::choose(&mut batch, model),

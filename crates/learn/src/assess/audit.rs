@@ -44,7 +44,8 @@ pub struct AuditReport {
 impl Exploration {
     /// Half of the questions check the results, and half look for what they miss. Apply it as `Event::Audit`.
     pub fn plan_audit(&self, questions: usize) -> AuditPlan {
-        let (pool, mut random) = (&self.pool, random(!self.settings.seed, !(self.answers.history.len() as u64)));
+        let pool = &self.pool;
+        let mut random = random(!self.settings.seed, !(self.answers.history.len() as u64));
         let is_open = |row: &Row| self.answers.relevant(*row).is_none();
         let inside: Vec<_> = self.results().iter().map(|result| result.row).filter(is_open).collect();
         let mut stratum = |rows: &[Row], size: f64, count: usize, expected: f64| {
@@ -58,22 +59,23 @@ impl Exploration {
         let results = stratum(&inside, inside.len() as f64, questions / 2, 0.0);
 
         // The pool's sample is a random one, so a draw from it is a draw from the corpus.
-        let (scores, is_result, uncovered) =
-            (self.model.sample_scores(pool), self.sampled_results(), self.coverage.uncovered());
+        let scores = self.model.sample_scores(pool);
+        let is_result = self.sampled_results();
+        let uncovered = self.coverage.uncovered();
         let mut outside: Vec<_> = (0..scores.len()).filter(|&at| !is_result[at] && is_open(&pool.sample[at])).collect();
         outside.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         let refused = self.answers.decided().filter(|&(row, relevant)| !relevant && pool.contains(row)).count();
-        let (found, scale) = (
-            self.results().len() as f64,
-            (pool.len() - self.results().len() - refused) as f64 / outside.len().max(1) as f64,
-        );
-        let (mut parts, mut rest, mut size) =
-            (Vec::new(), &outside[..], ((found / scale.max(1.0)) as usize / 2).max(10));
+        let found = self.results().len() as f64;
+        let scale = (pool.len() - self.results().len() - refused) as f64 / outside.len().max(1) as f64;
+        let mut parts = Vec::new();
+        let mut rest = &outside[..];
+        let mut size = ((found / scale.max(1.0)) as usize / 2).max(10);
         while !rest.is_empty() {
             parts.extend(rest.split_off(..if rest.len() < 2 * size { rest.len() } else { size }));
             size *= 2;
         }
-        let (mut others, mut left) = (Vec::new(), questions - results.asked.len());
+        let mut others = Vec::new();
+        let mut left = questions - results.asked.len();
         for (rank, part) in parts.iter().enumerate() {
             // Misses lie just past the boundary, ever fewer with rank, or in a region that no answer has touched.
             let untouched = part.iter().map(|&at| f64::from(uncovered[at])).sum::<f64>() / scores.len() as f64;
@@ -97,7 +99,8 @@ impl Exploration {
             let yes = answers.iter().filter(|&&relevant| relevant).count() as f64;
             (yes, answers.len() as f64 - yes, stratum.size.saturating_sub(answers.len() as u64))
         };
-        let (known, total) = (plan.known as f64, (plan.known + plan.results.size) as f64);
+        let known = plan.known as f64;
+        let total = (plan.known + plan.results.size) as f64;
         let (yes, no, unseen) = tally(&plan.results);
         let shares = [
             if yes > 0.0 { inv_beta_reg(yes, no + 1.0, 0.025) } else { 0.0 },
@@ -117,7 +120,8 @@ impl Exploration {
             (0..DRAWS).map(|_| draw()).collect()
         };
         // The low end fears misses in every stratum; the high end counts them only where an answer showed one.
-        let (found, mut missed) = (relevant_in(&plan.results, (0.5, 0.5)), [vec![0.0; DRAWS], vec![0.0; DRAWS]]);
+        let found = relevant_in(&plan.results, (0.5, 0.5));
+        let mut missed = [vec![0.0; DRAWS], vec![0.0; DRAWS]];
         for stratum in &plan.others {
             let rate = (stratum.expected / stratum.size.max(1) as f64).clamp(1e-9, 0.5);
             let counts = relevant_in(stratum, (PRIOR_SHAPE, PRIOR_SHAPE * (1.0 - rate) / rate));

@@ -49,7 +49,8 @@ pub(crate) fn layout(pool: &Pool) -> Vec<(usize, [f32; 2])> {
 
 impl Exploration {
     pub fn map(&self) -> Vec<([f32; 2], Ground)> {
-        let (is_result, uncovered) = (self.sampled_results(), self.coverage.uncovered());
+        let is_result = self.sampled_results();
+        let uncovered = self.coverage.uncovered();
         let ground = |at: usize| match () {
             () if is_result[at] => Ground::Relevant,
             () if self.bags.is_pruned(self.pool.cells[at].into()) => Ground::Pruned,

@@ -53,7 +53,8 @@ impl History {
 impl Exploration {
     /// For each sampled item, whether it is a result.
     pub(crate) fn sampled_results(&self) -> Vec<bool> {
-        let (pool, scores) = (&self.pool, self.model.sample_scores(&self.pool));
+        let pool = &self.pool;
+        let scores = self.model.sample_scores(&self.pool);
         let is_result = |at: usize| {
             self.answers
                 .relevant(pool.sample[at])
@@ -81,7 +82,8 @@ impl Exploration {
     pub fn progress(&self) -> Progress {
         let labels = self.labels();
         let count = |verdict| labels.iter().filter(|(_, label)| label.verdict == verdict).count();
-        let ((rows, results), earlier) = (self.snapshot(), &self.history.snapshots[0]);
+        let (rows, results) = self.snapshot();
+        let earlier = &self.history.snapshots[0];
         let shared = rows.iter().filter(|row| earlier.binary_search(row).is_ok()).count();
         let change = 1.0 - shared as f32 / (rows.len() + earlier.len() - shared).max(1) as f32;
         let uncovered = self.coverage.uncovered().into_iter().zip(self.sampled_results()).zip(&self.pool.sample);

@@ -13,12 +13,21 @@ pub type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 const ALIGNMENT: usize = 64;
 
 pub(super) fn write_column<T: Pod>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
-    let bytes: &[u8] = bytemuck::cast_slice(values);
+    write_parts(out, values.len(), [values])
+}
+
+/// Writes a column of `length` values that come a part at a time.
+pub(super) fn write_parts<T: Pod>(
+    out: &mut dyn Write,
+    length: usize,
+    parts: impl IntoIterator<Item = impl AsRef<[T]>>,
+) -> io::Result<()> {
+    let bytes = length * size_of::<T>();
     let mut header = [0; ALIGNMENT];
-    header[..8].copy_from_slice(&(bytes.len() as u64).to_le_bytes());
+    header[..8].copy_from_slice(&(bytes as u64).to_le_bytes());
     out.write_all(&header)?;
-    out.write_all(bytes)?;
-    out.write_all(&[0; ALIGNMENT][..bytes.len().next_multiple_of(ALIGNMENT) - bytes.len()])
+    parts.into_iter().try_for_each(|part| out.write_all(bytemuck::cast_slice(part.as_ref())))?;
+    out.write_all(&[0; ALIGNMENT][..bytes.next_multiple_of(ALIGNMENT) - bytes])
 }
 
 pub(super) struct Reader {

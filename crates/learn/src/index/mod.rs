@@ -8,8 +8,9 @@ mod search;
 pub(crate) mod smoothing;
 pub mod table;
 mod tokens;
+mod write;
 
-pub use build::{Builder, Entry};
+pub use build::{Builder, Entry, Listed};
 pub use file::Bytes;
 pub use tokens::Vocabulary;
 
@@ -18,6 +19,7 @@ use crate::{Error, Key, Row};
 use file::{Column, Reader};
 use projection::Projection;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// How many principal components are kept.
@@ -34,11 +36,13 @@ pub(crate) type Reduced = [f32; DIMENSIONS];
 pub(crate) type Code = [i8; DIMENSIONS];
 pub type Leading = [f32; LEADING];
 
-/// The items that the projection and the cells were fitted for.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// How long the projection and the cells may be kept.
+#[derive(Clone, Serialize, Deserialize)]
 struct Fit {
-    items: usize,
-    last_place: u64,
+    /// How many more items may come or go.
+    changes_left: usize,
+    /// The places of the items that the fit and the smoothing were drawn from, and so hold traces of.
+    sources: BTreeSet<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -132,7 +136,8 @@ impl Index {
     }
 
     pub fn leading(&self, row: Row) -> Leading {
-        let (code, steps) = (&self.codes[row as usize], &self.head.projection.steps[..LEADING]);
+        let code = &self.codes[row as usize];
+        let steps = &self.head.projection.steps[..LEADING];
         std::array::from_fn(|i| f32::from(code[i]) * steps[i])
     }
 

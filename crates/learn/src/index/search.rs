@@ -46,12 +46,16 @@ impl Index {
         wanted: impl Fn(Row) -> bool,
     ) -> Vec<Row> {
         let probe = Probe::new(self, reduced);
-        let (mut rows, mut closeness, mut found) = (Vec::new(), Vec::new(), 0);
-        let (mut visited, mut reach) = (0, 4 + 2 * effort * self.cell_count() / self.len().max(1));
+        let mut rows = Vec::new();
+        let mut closeness = Vec::new();
+        let mut found = 0;
+        let mut visited = 0;
+        let mut reach = 4 + 2 * effort * self.cell_count() / self.len().max(1);
         while found < effort && visited < self.cell_count() {
             for cell in self.cells_near(reduced, reach).into_iter().skip(visited) {
                 let members = self.cell(cell);
-                let (range, start) = (members.start as usize..members.end as usize, rows.len());
+                let range = members.start as usize..members.end as usize;
+                let start = rows.len();
                 probe.measure(&self.codes[range.clone()], &self.energies[range], &mut closeness);
                 rows.extend(members.clone());
                 for (row, closeness) in members.zip(&mut closeness[start..]) {

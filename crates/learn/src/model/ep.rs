@@ -39,7 +39,8 @@ pub(crate) struct Surprise {
 
 impl Observation {
     pub fn surprise(self, mean: f64, variance: f64) -> Surprise {
-        let (sign, spread) = (if self.relevant { 1.0 } else { -1.0 }, (1.0 + variance).sqrt());
+        let sign = if self.relevant { 1.0 } else { -1.0 };
+        let spread = (1.0 + variance).sqrt();
         let z = sign * mean / spread;
         let likelihood = self.flip + (1.0 - 2.0 * self.flip) * normal_cdf(z);
         let ratio = (1.0 - 2.0 * self.flip) * normal_density(z) / likelihood;
@@ -126,7 +127,8 @@ impl Posterior {
     }
 
     fn set(&mut self, at: usize, site: Site) {
-        let (precision, shift) = (site.precision - self.sites[at].precision, site.shift - self.sites[at].shift);
+        let precision = site.precision - self.sites[at].precision;
+        let shift = site.shift - self.sites[at].shift;
         let column = self.covariance[at].clone();
         let scale = (1.0 + precision * column[at]).max(1e-9);
         let pull = (shift - precision * self.means[at]) / scale;
@@ -208,7 +210,8 @@ mod tests {
     /// The exact posterior, by weighting random Fourier draws from the prior: it shares nothing with the fit.
     #[test]
     fn agrees_with_importance_sampling() {
-        let (mut random, probes) = (crate::random(0, 0), [0.2, 0.8, -1.0, 5.0]);
+        let mut random = crate::random(0, 0);
+        let probes = [0.2, 0.8, -1.0, 5.0];
         let (draws, mut evidence, mut chances) = (60_000, 0.0, [0.0; 4]);
         for _ in 0..draws {
             let mut normal = || random.sample::<f64, _>(rand_distr::StandardNormal);

@@ -2,12 +2,12 @@
 
 use super::ep::{Observation, Posterior};
 use super::kernels::{Kernel, column};
-use super::{Model, Targets};
+use super::{Model, Targets, logistic};
 use crate::answers::Answers;
 use crate::index::DIMENSIONS;
 use crate::points::{self, Point, Points, View, cosines};
 use crate::simd::{add_scaled, dot, top};
-use crate::{Pool, Row};
+use crate::{Pool, Ranked, Row};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
@@ -18,7 +18,8 @@ const ACTIVE_ANSWERS: usize = 512;
 const HINT_FLIP: f64 = 0.15;
 /// The logistic slope that matches probabilities to outcomes. The probit's own, about 1.7, is too timid.
 const CALIBRATION: f32 = 3.5;
-const LEAN: f32 = 0.28;
+/// While answers are few, F1 gains from counting in a little more than the even odds of the posterior.
+const LEAN: f32 = 0.38;
 /// How many sites may be refitted after an answer, and how far from its fixed point one must be, in standard deviations.
 const SITES_PER_ANSWER: usize = 12;
 const TOLERANCE: f64 = 0.05;
@@ -64,7 +65,7 @@ pub(crate) struct Belief {
 }
 
 fn probability(mean: f32, variance: f32) -> f32 {
-    1.0 / (1.0 + libm::expf(-CALIBRATION * mean / (1.0 + variance).sqrt()))
+    logistic(CALIBRATION * mean / (1.0 + variance).sqrt())
 }
 
 fn standardised(mut values: Vec<f32>) -> Vec<f32> {
@@ -86,10 +87,8 @@ impl GaussianProcess {
 
     fn push(&mut self, row: Option<Row>, point: Point, relevant: bool, flip: impl Fn(f64) -> f64) {
         // Words are looked up in the new point, as indexing all the earlier ones' again would cost far more.
-        let (new, earlier) = (
-            Points::from_iter([point.clone()]),
-            Points::from_iter(self.active.iter().map(|a| a.point.without_words())),
-        );
+        let new = Points::from_iter([point.clone()]);
+        let earlier = Points::from_iter(self.active.iter().map(|a| a.point.without_words()));
         let used = |view: usize| self.fits.iter().any(|fit| fit.kernel.variances[view] > 0.0);
         let with_active = |view: usize| match VIEWS[view] {
             View::Lexical => self.active.iter().map(|a| column(View::Lexical, &new, &a.point)[0]).collect(),
@@ -148,14 +147,14 @@ impl GaussianProcess {
                 .filter(|(fit, _)| !fit.kernel.is_regional())
                 .map(|(_, share)| share)
                 .sum();
-            let (mut prior_mean, mut weights) = (0.0, VIEWS.map(|_| vec![0.0; self.active.len()]));
+            let mut prior_mean = 0.0;
+            let mut weights = VIEWS.map(|_| vec![0.0; self.active.len()]);
             for (Fit { kernel, posterior }, share) in self.fits.iter().zip(shares) {
                 let share = share * (self.fits[leader].kernel.variance() / kernel.variance()).sqrt();
                 let own: Vec<_> = posterior.weights().map(|weight| weight as f32).collect();
                 weights.iter_mut().zip(kernel.variances).for_each(|(sum, v)| add_scaled(sum, share * v, &own));
                 prior_mean += share * (kernel.prior_mean + kernel.level * own.iter().sum::<f32>());
             }
-            // While answers are few, F1 gains from counting in a little more than the posterior's even odds.
             prior_mean += LEAN * (self.fits[leader].kernel.variance() / (self.active.len() + 1) as f32).sqrt();
             Summary { leader, prior_mean, weights, topicality, reduction: OnceLock::new() }
         })
@@ -211,13 +210,29 @@ impl GaussianProcess {
         self.summary().topicality
     }
 
+    /// The latent means of `points`, and their prior covariances with the active answers, a column a point.
+    fn compare(&self, points: &Points) -> (Vec<f32>, Array2<f32>) {
+        let mut prior = Array2::from_elem((self.active.len(), points.len()), self.leader().kernel.level);
+        (self.means(points, Some(&mut prior)), prior)
+    }
+
+    fn leader(&self) -> &Fit {
+        &self.fits[self.summary().leader]
+    }
+
+    /// From prior covariances with the active answers: the same times the posterior's reduction, and the variances left.
+    fn explain(&self, prior: &Array2<f32>) -> (Array2<f32>, Vec<f32>) {
+        let Fit { kernel, posterior } = self.leader();
+        let reduced = self.summary().reduction.get_or_init(|| posterior.reduction()).dot(prior);
+        let explained = (&reduced * prior).sum_axis(Axis(0));
+        (reduced, explained.iter().map(|explained| (kernel.variance() - explained).max(0.0)).collect())
+    }
+
     /// The belief about `points`, with the covariances of the first `joint` of them.
     pub fn belief(&self, points: &Points, joint: usize) -> Belief {
-        let summary = self.summary();
-        let Fit { kernel, posterior } = &self.fits[summary.leader];
-        let mut prior = Array2::from_elem((self.active.len(), points.len()), kernel.level);
-        let means = self.means(points, Some(&mut prior));
-        let reduced = summary.reduction.get_or_init(|| posterior.reduction()).dot(&prior);
+        let kernel = &self.leader().kernel;
+        let (means, prior) = self.compare(points);
+        let (reduced, variances) = self.explain(&prior);
         let first: ArrayView2<f32> = prior.slice(ndarray::s![.., ..joint]);
         let mut covariances = kernel.level - first.t().dot(&reduced);
         for (at, mut row) in covariances.rows_mut().into_iter().enumerate() {
@@ -226,8 +241,7 @@ impl GaussianProcess {
                 row.scaled_add(variance, &ndarray::aview1(&column(view, points, &point)));
             }
         }
-        let explained = (reduced * prior).sum_axis(Axis(0));
-        Belief { means, variances: explained.iter().map(|e| (kernel.variance() - e).max(0.0)).collect(), covariances }
+        Belief { means, variances, covariances }
     }
 }
 
@@ -257,6 +271,17 @@ impl Model for GaussianProcess {
         means.into_iter().zip(variances).map(|(mean, variance)| probability(mean, variance)).collect()
     }
 
+    /// The variances cost most, so only the likely rows get one.
+    fn likely(&self, rows: &[Row]) -> Vec<Ranked> {
+        let (means, prior) = self.compare(&Points::of(&self.pool.index, rows));
+        let likely: Vec<_> = (0..rows.len()).filter(|&at| means[at] > 0.0).collect();
+        let (_, variances) =
+            self.explain(&Array2::from_shape_fn((prior.nrows(), likely.len()), |(a, i)| prior[[a, likely[i]]]));
+        let ranked =
+            |(&at, variance): (&usize, f32)| Ranked { row: rows[at], probability: probability(means[at], variance) };
+        likely.iter().zip(variances).map(ranked).collect()
+    }
+
     fn sample_scores(&self, _: &Pool) -> Vec<f32> {
         let summary = self.summary();
         let mut means = vec![summary.prior_mean; self.pool.sample.len()];
@@ -272,7 +297,7 @@ impl Model for GaussianProcess {
     }
 
     fn doubts(&self) -> Vec<(Row, f32)> {
-        let Fit { kernel, posterior } = &self.fits[self.summary().leader];
+        let Fit { kernel, posterior } = self.leader();
         let slip = |support: f64| kernel.flip * (1.0 - support) / (kernel.flip * (1.0 - support) + support);
         let doubt = |(at, active): (usize, &Active)| Some((active.row?, slip(posterior.support(at)) as f32));
         self.active.iter().enumerate().filter_map(doubt).collect()

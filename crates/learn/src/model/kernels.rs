@@ -48,7 +48,7 @@ impl Kernel {
         let topic_with_keywords = Self::new([15.0, 30.0, 0.0, 60.0], 1.0, -1.0);
         let keywords = Self { level: 2.0, ..Self::new([0.0, 3.0, 0.0, 100.0], 0.3, -3.0) };
         // Reading ends with the least typical items, which weak, wordy kernels rank best; it takes strong evidence to leave them.
-        let weak = |fine, log_prior| Self { level: 0.15, ..Self::new([0.0, fine, 0.0, 3.0], 2.1, log_prior) };
+        let weak = |fine, log_prior| Self { level: 0.15, ..Self::new([0.0, fine, 0.0, 10.0], 2.1, log_prior) };
         let all = match (has_words, reading) {
             (true, true) => vec![weak(6.0, -30.0), weak(0.5, -12.0), weak(0.07, 0.0)],
             (true, false) => vec![topic, fine_distinction, region, topic_with_keywords, keywords],

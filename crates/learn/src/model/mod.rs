@@ -10,7 +10,7 @@ mod trees;
 use crate::answers::Answers;
 use crate::points::{Outsider, Points};
 use crate::tabular::Factorized;
-use crate::{Pool, Row, Settings};
+use crate::{Pool, Ranked, Row, Settings};
 use gaussian::GaussianProcess;
 use refitted::Refitted;
 use serde::{Deserialize, Serialize};
@@ -51,6 +51,15 @@ pub(crate) trait Model: Send + Sync {
     fn scores(&self, targets: Targets) -> Vec<f32>;
 
     fn probabilities(&self, targets: Targets) -> Vec<f32>;
+
+    /// Those of `rows` that are likelier relevant than not.
+    fn likely(&self, rows: &[Row]) -> Vec<Ranked> {
+        let judged = rows.iter().zip(self.probabilities(Targets::Rows(rows)));
+        judged
+            .filter(|&(_, probability)| probability > 0.5)
+            .map(|(&row, probability)| Ranked { row, probability })
+            .collect()
+    }
 
     /// The scores of the pool's sample, which every question needs.
     fn sample_scores(&self, pool: &Pool) -> Vec<f32> {

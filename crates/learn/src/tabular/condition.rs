@@ -60,7 +60,8 @@ pub(super) fn narrow(condition: &Condition, block: &Block, passes: &mut [bool]) 
         Condition::Ellipse { fields: [a, b], centre, radii } => {
             let scales = radii.map(f64::recip);
             for ((passes, a), b) in passes.iter_mut().zip(block.column(a)).zip(block.column(b)) {
-                let (x, y) = ((a - centre[0]) * scales[0], (b - centre[1]) * scales[1]);
+                let x = (a - centre[0]) * scales[0];
+                let y = (b - centre[1]) * scales[1];
                 *passes &= x * x + y * y <= 1.0;
             }
         }

@@ -31,8 +31,8 @@ impl Evidence<'_> {
     fn agreement(&self, formula: &Formula) -> f64 {
         let passes = formula.evaluate(&self.block);
         let count = |passes: &[bool]| passes.iter().filter(|&&passes| passes).count() as f64;
-        let (hits, strays) =
-            (count(&passes[..self.results]) * self.weights[0], count(&passes[self.results..]) * self.weights[1]);
+        let hits = count(&passes[..self.results]) * self.weights[0];
+        let strays = count(&passes[self.results..]) * self.weights[1];
         let total = hits + strays + self.results as f64 * self.weights[0];
         if total == 0.0 { 1.0 } else { 2.0 * hits / total }
     }
@@ -73,7 +73,8 @@ impl Evidence<'_> {
     fn round(&self, formula: &mut Formula) {
         let count = numbers(formula).len();
         for at in 0..count {
-            let (exact, before) = (*numbers(formula)[at], self.agreement(formula));
+            let exact = *numbers(formula)[at];
+            let before = self.agreement(formula);
             let rounded = (0..12).flat_map(|digits| {
                 let step = 10f64.powf(exact.abs().log10().floor() - f64::from(digits));
                 [exact, exact - step / 2.0, exact + step / 2.0]
@@ -103,7 +104,8 @@ fn numbers(formula: &mut Formula) -> Vec<&mut f64> {
 
 /// The tightest conditions that all the results, or nearly all, meet.
 fn bounds(session: &Exploration, results: &Block) -> Vec<Condition> {
-    let (index, factorization) = (&session.pool.index, &session.settings.factorization);
+    let index = &session.pool.index;
+    let factorization = &session.settings.factorization;
     let names =
         if factorization.groups.is_empty() { factorization.columns.clone() } else { factorization.groups.concat() };
     let mut conditions = Vec::new();
@@ -136,7 +138,8 @@ pub(crate) fn describe(session: &Exploration) -> Description {
     let (some_results, some_others) = (thin(&results), thin(&others));
     let weights = [(&results, &some_results), (&others, &some_others)]
         .map(|(all, some)| all.len() as f64 / some.len().max(1) as f64);
-    let (some, all) = ([&some_results[..], &some_others].concat(), [&results[..], &others].concat());
+    let some = [&some_results[..], &some_others].concat();
+    let all = [&results[..], &others].concat();
     let evidence = Evidence { block: Block::of(index, &some), results: some_results.len(), weights };
     let exact = Evidence { block: Block::of(index, &all), results: results.len(), weights: [1.0; 2] };
 

@@ -100,14 +100,16 @@ pub(super) fn positions(index: &Index, names: &[String]) -> Vec<usize> {
 
 impl Factorized {
     pub fn new(index: Arc<Index>, settings: &Settings) -> Self {
-        let (factorization, fields) = (settings.factorization.clone(), super::fields(&index));
+        let factorization = settings.factorization.clone();
+        let fields = super::fields(&index);
         let groups = if factorization.groups.is_empty() {
             std::slice::from_ref(&factorization.columns)
         } else {
             &factorization.groups
         };
         let judge = |(names, number): (&Vec<String>, u64)| -> Box<dyn Judge> {
-            let (chosen, seed) = (positions(&index, names), settings.seed.wrapping_add(number << 32));
+            let chosen = positions(&index, names);
+            let seed = settings.seed.wrapping_add(number << 32);
             let is_categorical = chosen.iter().all(|&at| matches!(fields[at].domain, Domain::Levels(_)));
             match settings.learner {
                 _ if is_categorical && !factorization.groups.is_empty() => {

@@ -57,9 +57,11 @@ impl Body {
             if depth < -0.5 / n {
                 return;
             }
-            let (depth, direction) = (depth.min(0.99), &wall / wall.dot(&wall).sqrt());
+            let depth = depth.min(0.99);
+            let direction = &wall / wall.dot(&wall).sqrt();
             let step = (1.0 + n * depth) / (n + 1.0);
-            let (along, across) = (1.0 - step, (n * n * (1.0 - depth * depth) / (n * n - 1.0)).sqrt());
+            let along = 1.0 - step;
+            let across = (n * n * (1.0 - depth * depth) / (n * n - 1.0)).sqrt();
             self.centre.scaled_add(step, &self.axes.dot(&direction));
             for mut row in self.axes.rows_mut().into_iter().chain(framed.rows_mut()) {
                 let component = row.dot(&direction);
@@ -73,15 +75,18 @@ impl Body {
     /// Hit-and-run in a rounded body, in directions drawn from its ellipsoid, with `thinning` steps before each sample.
     pub fn sample(&mut self, count: usize, thinning: usize, random: &mut Random) -> Array2<f64> {
         let mut samples = Array2::zeros((count, self.centre.len()));
-        let (mut point, mut margins) = (self.centre.clone(), self.normals.dot(&self.centre));
+        let mut point = self.centre.clone();
+        let mut margins = self.normals.dot(&self.centre);
         for mut sample in samples.rows_mut() {
             let noise =
                 Array2::from_shape_simple_fn((thinning, point.len()), || random.sample::<f64, _>(StandardNormal));
             let directions = noise.dot(&self.axes.t());
             for (direction, rates) in directions.rows().into_iter().zip(directions.dot(&self.normals.t()).rows()) {
-                let (square, along) = (direction.dot(&direction), direction.dot(&point));
+                let square = direction.dot(&direction);
+                let along = direction.dot(&point);
                 let reach = (along * along - square * (point.dot(&point) - 1.0)).max(0.0).sqrt();
-                let (mut low, mut high) = ((-along - reach) / square, (-along + reach) / square);
+                let mut low = (-along - reach) / square;
+                let mut high = (-along + reach) / square;
                 for (margin, &rate) in margins.iter().zip(rates) {
                     if rate > 0.0 {
                         low = low.max(-margin / rate)

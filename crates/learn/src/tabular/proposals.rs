@@ -82,7 +82,8 @@ impl Prior {
         for other in others.len().saturating_sub(16)..others.len() {
             let mut squares = vec![0.0; block.len()];
             for &field in &self.numbers {
-                let (from, scale) = (others.column(field)[other], self.spreads[field].recip());
+                let from = others.column(field)[other];
+                let scale = self.spreads[field].recip();
                 squares
                     .iter_mut()
                     .zip(block.column(field))
@@ -99,12 +100,14 @@ impl Prior {
         let draws = [random.r#gen(), random.r#gen(), random.r#gen()];
         if choice >= 2 * self.numbers.len() {
             let field = *self.categories.get(choice - 2 * self.numbers.len())?;
-            let (own, share) = (anchor.block.column(field)[anchor.at] as usize, draws[0]);
+            let own = anchor.block.column(field)[anchor.at] as usize;
+            let share = draws[0];
             let allowed =
                 (0..self.spreads[field] as usize).map(|level| level == own || random.gen_bool(share)).collect();
             return Some(Drawn { condition: Condition::Among { field, allowed }, shape: Shape::Levels, draws });
         }
-        let (field, other) = (self.numbers[choice / 2], *self.numbers.choose(random)?);
+        let field = self.numbers[choice / 2];
+        let other = *self.numbers.choose(random)?;
         let paired = if other == field { 0.0 } else { PAIRED };
         let shape = match random.r#gen::<f64>() {
             roll if roll < paired => Shape::Difference([field, other]),
@@ -124,7 +127,8 @@ impl Prior {
         let (mut shape, mut draws) = (drawn.shape, drawn.draws);
         if let Condition::Among { field, allowed } = &drawn.condition {
             // A Gibbs step on the share of levels allowed, which is uniform a priori, and then on one level.
-            let (mut allowed, column) = (allowed.to_vec(), anchor.block.column(*field));
+            let mut allowed = allowed.to_vec();
+            let column = anchor.block.column(*field);
             let level = if random.r#gen() {
                 *column.choose(random)? as usize
             } else {
@@ -173,7 +177,8 @@ impl Prior {
                 } else {
                     [self.spreads[a], self.spreads[b]]
                 };
-                let (radii, offset) = (spreads.map(|spread| spread * distance.max(1e-9)), draws[2].sqrt());
+                let radii = spreads.map(|spread| spread * distance.max(1e-9));
+                let offset = draws[2].sqrt();
                 let centre = [value(a) + radii[0] * offset * cos, value(b) + radii[1] * offset * sin];
                 (centre[0] + centre[1]).is_finite().then_some(Condition::Ellipse { fields: [a, b], centre, radii })?
             }

@@ -71,8 +71,9 @@ impl Rules {
     }
 
     fn votes(&self, block: &Block, particles: impl Iterator<Item = usize>) -> Vec<f32> {
-        let (mut scratch, mut passes, mut votes) =
-            (vec![false; block.len()], vec![false; block.len()], vec![0u8; block.len()]);
+        let mut scratch = vec![false; block.len()];
+        let mut passes = vec![false; block.len()];
+        let mut votes = vec![0u8; block.len()];
         let mut voters = 0.0;
         for particle in particles {
             evaluate(&self.particles[particle].clauses, block, &mut scratch, &mut passes);
@@ -85,7 +86,8 @@ impl Rules {
     /// Systematic resampling, which keeps the copies of a particle next to each other.
     fn resample(&mut self, weights: &[f64], random: &mut Random) {
         let stride = weights.iter().sum::<f64>() / PARTICLES as f64;
-        let (mut due, mut drawn) = (random.r#gen::<f64>() * stride, Vec::new());
+        let mut due = random.r#gen::<f64>() * stride;
+        let mut drawn = Vec::new();
         for (particle, weight) in self.particles.iter().zip(weights) {
             due -= weight;
             while due < 0.0 {
@@ -121,8 +123,10 @@ impl Judge for Rules {
         let Self { prior, seed, updates, rows, answers, particles, .. } = self;
         let steps = (STEPS_PER_CONDITION * prior.expected_conditions()) as usize;
         particles.par_chunks_mut(PARTICLES / 4).zip(1..5u32).for_each(|(particles, stream)| {
-            let (block, random) = (Block::of(&index, rows), random(*seed, *updates << 8 | u64::from(stream)));
-            let (scratch, passes) = (vec![false; rows.len()], vec![false; rows.len()]);
+            let block = Block::of(&index, rows);
+            let random = random(*seed, *updates << 8 | u64::from(stream));
+            let scratch = vec![false; rows.len()];
+            let passes = vec![false; rows.len()];
             let mut chain = Chain { prior, block: &block, answers, random, scratch, passes };
             particles.iter_mut().for_each(|particle| chain.run(particle, steps));
         });
@@ -174,7 +178,8 @@ impl Chain<'_> {
 
     /// A particle that contradicts an answer gets longer to mend itself.
     fn run(&mut self, particle: &mut Particle, steps: usize) {
-        let (mut errors, mut proposal) = (self.errors(particle), Particle::default());
+        let mut errors = self.errors(particle);
+        let mut proposal = Particle::default();
         for step in 0..3 * steps {
             if step >= steps && errors == 0.0 {
                 return;
@@ -199,8 +204,8 @@ impl Chain<'_> {
         evaluate(clauses, block, scratch, passes);
         let missed: Vec<_> = (0..answers.len()).filter(|&at| answers[at] == Some(true) && !passes[at]).collect();
         let anchor = Anchor { block, at: *missed.choose(random).filter(|_| clauses.len() < MOST_CLAUSES)? };
-        let (mut inside, mut conditions): (Vec<_>, _) =
-            (answers.iter().map(|answer| *answer == Some(false)).collect(), Vec::new());
+        let mut inside: Vec<_> = answers.iter().map(|answer| *answer == Some(false)).collect();
+        let mut conditions = Vec::new();
         for _ in 0..60 {
             if !inside.contains(&true) {
                 break;
@@ -229,8 +234,10 @@ impl Chain<'_> {
             let withdrawn = self.answers[clauses.swap_remove(at).anchor] != Some(true);
             return (withdrawn || !clauses.is_empty()).then_some(if withdrawn { 1e9 } else { 1.0 / another_clause });
         }
-        let (Self { prior, block, random, .. }, Clause { anchor, conditions }) = (self, &mut clauses[at]);
-        let (anchor, count) = (Anchor { block, at: *anchor }, conditions.len());
+        let Self { prior, block, random, .. } = self;
+        let Clause { anchor, conditions } = &mut clauses[at];
+        let anchor = Anchor { block, at: *anchor };
+        let count = conditions.len();
         let chosen = random.gen_range(0..count.max(1) as u32) as usize;
         match roll {
             ..0.26 => {

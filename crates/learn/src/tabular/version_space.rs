@@ -69,13 +69,15 @@ impl VersionSpace {
     /// The RBF kernel on standardised columns, with `gamma = 1 / columns`: a row for each answer.
     fn kernel(&self, block: &Block) -> Array2<f64> {
         let rows: Vec<_> = self.answers.iter().map(|answer| answer.0).collect();
-        let (answered, mut squares) = (Block::of(&self.index, &rows), Array2::zeros((rows.len(), block.len())));
+        let answered = Block::of(&self.index, &rows);
+        let mut squares = Array2::zeros((rows.len(), block.len()));
         for (at, field) in &self.fields {
             let is_number = matches!(field.domain, Domain::Numbers { .. });
             let prepare = |values: &[f64]| {
                 values.iter().map(|&v| if is_number { field.standardise(v).into() } else { v }).collect::<Array1<f64>>()
             };
-            let (values, cap) = (prepare(block.column(*at)), if is_number { f64::MAX } else { 1.0 });
+            let values = prepare(block.column(*at));
+            let cap = if is_number { f64::MAX } else { 1.0 };
             for (mut row, own) in squares.rows_mut().into_iter().zip(prepare(answered.column(*at))) {
                 row.zip_mut_with(&values, |sum: &mut f64, value| *sum += (value - own).powi(2).min(cap));
             }
@@ -114,7 +116,8 @@ impl Judge for VersionSpace {
     }
 
     fn probabilities(&self, block: &Block, _: bool) -> Vec<f32> {
-        let (Committee { whitening, classifiers }, n) = (self.committee(), self.answers.len());
+        let Committee { whitening, classifiers } = self.committee();
+        let n = self.answers.len();
         let known = whitening.dot(&self.kernel(block));
         let rest = (&known * &known).sum_axis(Axis(0)).mapv(|explained| (1.0 - explained).max(0.0).sqrt());
         let margins = classifiers.slice(s![.., 1..=n]).dot(&known)
