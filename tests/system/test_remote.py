@@ -50,11 +50,11 @@ def mean_colour_model():
     }
 
 
-def test_a_model_by_name_outlasts_a_wrong_revision_and_a_busy_hub_and_then_needs_no_hub(embedded):
+def test_a_model_by_name_outlasts_a_wrong_revision_a_wrong_hub_and_a_busy_one_and_then_needs_no_hub(embedded):
     (embedded.folder / "photos").mkdir()
     for colour in "red", "blue", "yellow":
         Image.new("RGB", (20, 20), colour).save(embedded.folder / f"photos/{colour}.png")
-    files, troubles = mean_colour_model(), [(429, {}, []), (404, {"X-Error-Code": "RevisionNotFound"}, [])]
+    files, troubles = mean_colour_model(), [(429, {}, []), *[(404, {}, [])] * 3, (404, {"X-Error-Code": "RevisionNotFound"}, [])]
 
     def hub(path):
         file = files.get(path.removeprefix("/owner/colours/resolve/main/"))
@@ -67,6 +67,7 @@ def test_a_model_by_name_outlasts_a_wrong_revision_and_a_busy_hub_and_then_needs
     with serving(hub) as address:
         embedded.environment |= {"HF_ENDPOINT": address, "ORT_DYLIB_PATH": runtime, "EXNAV_MODEL_DIR": "models"}
         assert "check its name and revision" in embedded.run(*ingest, check=False).stderr
+        assert "it has none of" in embedded.run(*ingest, check=False).stderr
         assert embedded.json(*ingest)["ingested"] == 3
     matches = embedded.json("search", "--corpus", "c", "--image", "photos/red.png")
     assert [match["item_id"] for match in matches] == ["red.png", "yellow.png", "blue.png"]
@@ -113,3 +114,10 @@ def test_a_consoles_folder_markers_are_no_items_and_a_vanished_object_fails_alon
     assert embedded.json("jobs", "failures", job["job_id"]) == [
         {"item_id": "gone.md", "reason": "the object no longer exists"}
     ]
+
+
+def test_an_object_is_read_without_the_right_to_list(embedded):
+    allowed = bucket({"tickets.csv": TICKETS.read_bytes()})
+    with serving(lambda path: (403, {}, []) if "list-type" in path else allowed(path)) as address:
+        embedded.environment["AWS_ENDPOINT"] = address
+        assert embedded.json("ingest", "s3://b/tickets.csv", "--corpus", "c")["ingested"] == 240

@@ -32,6 +32,7 @@ fn revise(index: Index, items: &[Listed]) -> Option<(Index, usize)> {
     for &(place, key) in &new {
         builder.add(&[Entry { key, place, vector: ALL.row(place as usize).to_vec(), terms: &words(key) }]);
     }
+    assert!(!builder.is_outgrown());
     Some((builder.into_index(), new.len()))
 }
 
@@ -67,4 +68,15 @@ fn a_fit_outlives_neither_an_item_that_it_was_drawn_from_nor_a_quarter_of_change
 
     let (grown, _) = revise(first_index(), &listed(0..ITEMS + 3500)).unwrap();
     assert!(revise(grown, &listed(0..ITEMS + 7000)).is_none());
+}
+
+#[test]
+fn a_topic_that_the_projection_cannot_hold_brings_a_new_fit() {
+    let flat = Array2::from_shape_fn((ITEMS, 41), |(n, i)| if i < 40 { ALL[[n, i]] } else { 0.0 });
+    let (mut builder, new) = Builder::revise(Index::of(&flat, &[]), &listed(0..ITEMS + ITEMS / 100)).unwrap();
+    let upright = |&(place, key): &Listed| Entry { key, place, vector: [&[0.0; 40][..], &[1.0]].concat(), terms: &[] };
+    builder.add(&new[..10].iter().map(upright).collect::<Vec<_>>());
+    assert!(!builder.is_outgrown());
+    builder.add(&new[10..].iter().map(upright).collect::<Vec<_>>());
+    assert!(builder.is_outgrown());
 }

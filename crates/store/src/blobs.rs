@@ -25,6 +25,8 @@ const CHUNK: usize = 1 << 20;
 pub struct Blobs {
     objects: Arc<dyn ObjectStore>,
     scratch: PathBuf,
+    /// Where the blobs are, if they are local.
+    folder: Option<PathBuf>,
     mapped: Cache<String, Arc<Mmap>>,
 }
 
@@ -34,9 +36,10 @@ pub fn bucket(url: &str) -> Result<Arc<dyn ObjectStore>> {
     let (bucket, prefix) = path.split_once('/').unwrap_or((path, ""));
     let retry = RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..Default::default() };
     let s3 = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
-    // By default a whole download must end within 30 s, which a large index cannot. Only silence is limited instead.
+    // By default any request must end within 30 s, which a large index cannot. The second limit is on silence in a
+    // download, and on the whole of each upload or part of one.
     let s3 = s3.with_config(Client(ClientConfigKey::Timeout), "1day");
-    let s3 = s3.with_config(Client(ClientConfigKey::ReadTimeout), "30s").build()?;
+    let s3 = s3.with_config(Client(ClientConfigKey::ReadTimeout), "5min").build()?;
     Ok(Arc::new(PrefixStore::new(s3, Name::parse(prefix).map_err(|error| Error::Unusable(error.to_string()))?)))
 }
 
@@ -48,7 +51,8 @@ impl Blobs {
         };
         let objects = Arc::new(PrefixStore::new(objects, Name::from_iter(["blobs", store_id])));
         let mapped = Cache::builder().max_capacity(4096).time_to_idle(Duration::from_secs(600)).build();
-        Ok(Self { objects, scratch: data_dir.into(), mapped })
+        let folder = url.is_none().then(|| data_dir.join("blobs").join(store_id));
+        Ok(Self { objects, scratch: data_dir.into(), folder, mapped })
     }
 
     /// A file with no name, which is gone once it is closed, however the process ends.
@@ -124,6 +128,22 @@ impl Blobs {
         let all: Vec<_> = self.objects.list(None).try_collect().await?;
         let old = all.iter().filter(|blob| blob.last_modified.timestamp_millis() <= time);
         Ok(old.filter_map(|blob| blob.location.filename().map(String::from)).collect())
+    }
+
+    /// Deletes the files older than `age` that killed writers left. `object_store` names them `blob#1`, and lists none.
+    pub(crate) async fn discard_unfinished(&self, age: Duration) -> Result<()> {
+        let Some(folder) = self.folder.as_ref().filter(|folder| folder.exists()) else { return Ok(()) };
+        let mut files = tokio::fs::read_dir(folder).await?;
+        while let Some(file) = files.next_entry().await? {
+            // A live writer may rename its file at any moment.
+            if file.file_name().as_encoded_bytes().contains(&b'#')
+                && let Ok(metadata) = file.metadata().await
+                && metadata.modified()?.elapsed().is_ok_and(|elapsed| elapsed >= age)
+            {
+                tokio::fs::remove_file(file.path()).await.ok();
+            }
+        }
+        Ok(())
     }
 
     pub(crate) async fn check(&self) -> Result<()> {

@@ -48,6 +48,7 @@ impl Store {
         for corpus in sqlx::query_scalar("SELECT number FROM corpora WHERE id IS NULL").fetch_all(&self.reader).await? {
             self.purge(corpus).await?;
         }
+        self.blobs.discard_unfinished(grace).await?;
         let mut old = self.blobs.written_by(now() - grace.as_millis() as i64).await?;
         let referenced = self.referenced_blobs(-1).await?;
         old.retain(|name| !referenced.contains(name));

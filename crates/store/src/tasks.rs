@@ -39,9 +39,10 @@ impl Store {
             let Some((corpus, first_place, job, blob, attempts, last_holder)) = free else { return Ok(None) };
             let holder = new_id();
             let take = "UPDATE tasks SET holder = $1, leased_until = $2, attempts = attempts + 1
-                        WHERE corpus = $3 AND first_place = $4 AND holder = $5";
+                        WHERE corpus = $3 AND first_place = $4 AND holder = $5 AND leased_until < $6";
             let take = sqlx::query(take).bind(&holder).bind(now() + duration.as_millis() as i64);
-            if take.bind(corpus).bind(first_place).bind(last_holder).execute(&self.writer).await?.rows_affected() > 0 {
+            let take = take.bind(corpus).bind(first_place).bind(last_holder).bind(now());
+            if take.execute(&self.writer).await?.rows_affected() > 0 {
                 return Ok(Some(Task {
                     corpus,
                     shard: job.zip(blob),

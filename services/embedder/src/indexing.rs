@@ -57,11 +57,23 @@ fn by_segment<'a>(segments: &'a [Segment], places: &'a [Listed]) -> Vec<(&'a Seg
 
 async fn vectors(store: &Store, encoders: &Arc<Encoders>, corpus: &Corpus, places: &[Listed]) -> Result<Builder> {
     let segments = store.segments(corpus.number).await?;
-    let (mut builder, to_add) = match revise(store, encoders, corpus, places).await {
-        Some(revision) => revision,
-        None => (timed("index.fit", fit(store, encoders, &segments, places)).await?, places.to_vec()),
-    };
-    for (segment, live) in by_segment(&segments, &to_add).into_iter().filter(|(_, live)| !live.is_empty()) {
+    if let Some((builder, new)) = revise(store, encoders, corpus, places).await {
+        let builder = add(store, encoders, builder, by_segment(&segments, &new)).await?;
+        if !builder.is_outgrown() {
+            return Ok(builder);
+        }
+    }
+    let builder = timed("index.fit", fit(store, encoders, &segments, places)).await?;
+    add(store, encoders, builder, by_segment(&segments, places)).await
+}
+
+async fn add(
+    store: &Store,
+    encoders: &Arc<Encoders>,
+    mut builder: Builder,
+    items: Vec<(&Segment, &[Listed])>,
+) -> Result<Builder> {
+    for (segment, live) in items.into_iter().filter(|(_, live)| !live.is_empty()) {
         let bytes = store.blobs.map(&segment.blob).await?;
         let first_place = segment.first_place;
         let live = live.to_vec();

@@ -5,7 +5,7 @@ use crate::indexing;
 use crate::item::{Content, RawItem, failure, halves};
 use crate::staging::{decode_shard, encode_shard};
 use exnav_store::records::{self, Record};
-use exnav_store::{Embedded, Error as StoreError, NewItem, Profile, Store, Task};
+use exnav_store::{Embedded, Error as StoreError, NewItem, Profile, Publication, Store, Task};
 use exnav_wire::{Error, Result, blocking};
 use half::f16;
 use rayon::prelude::*;
@@ -26,6 +26,14 @@ pub struct Worker {
     pub encoders: Arc<Encoders>,
     pub lease: Duration,
     pub work_waiting: Arc<Notify>,
+}
+
+/// A task's result, with its blobs stored, before the catalog knows of it.
+enum Outcome {
+    Embedded(Embedded),
+    /// Smaller shards, each with its offset.
+    Split(Vec<(usize, String)>),
+    Indexed(Publication),
 }
 
 /// Records how long a stage of ingest took.
@@ -58,11 +66,13 @@ impl Worker {
                 self.store.renew(task, self.lease).await.ok();
             }
         };
-        let outcome = tokio::select! {
-            outcome = self.perform(task) => outcome,
-            () = stop.cancelled() => Err(StoreError::Unavailable("the worker is stopping".into()).into()),
-            never = keep_lease => never,
+        let work = async {
+            let stopping = || StoreError::Unavailable("the worker is stopping".into());
+            let outcome = stop.run_until_cancelled(self.perform(task)).await.ok_or_else(stopping)??;
+            // Never cut short, as it ends by deleting what it has replaced.
+            Ok(timed("commit", self.commit(task, outcome)).await?)
         };
+        let outcome = tokio::select! { outcome = work => outcome, never = keep_lease => never };
         match outcome {
             Ok(()) | Err(Error::Store(StoreError::Superseded)) => true,
             Err(Error::Store(StoreError::Unavailable(cause))) => {
@@ -74,7 +84,15 @@ impl Worker {
         }
     }
 
-    async fn perform(&self, task: &Task) -> Result<()> {
+    async fn commit(&self, task: &Task, outcome: Outcome) -> exnav_store::Result<()> {
+        match outcome {
+            Outcome::Embedded(embedded) => self.store.commit_shard(task, &embedded).await,
+            Outcome::Split(parts) => self.store.split_shard(task, &parts).await,
+            Outcome::Indexed(publication) => self.store.publish(task, publication).await,
+        }
+    }
+
+    async fn perform(&self, task: &Task) -> Result<Outcome> {
         let corpus = self.store.corpus_numbered(task.corpus).await?;
         let Some((_, blob)) = &task.shard else {
             if task.attempts > INDEX_ATTEMPTS {
@@ -82,27 +100,23 @@ impl Worker {
                     "workers keep dying while they build the index; give them more memory".into(),
                 ));
             }
-            let publication = timed("index", indexing::build(&self.store, &self.encoders, corpus)).await?;
-            return Ok(self.store.publish(task, publication).await?);
+            return timed("index", indexing::build(&self.store, &self.encoders, corpus)).await.map(Outcome::Indexed);
         };
         let items = decode_shard(&timed("fetch", self.store.blobs.map(blob)).await?)?;
         if task.attempts > SHARD_ATTEMPTS {
-            return self.isolate(task, &items).await;
+            return self.isolate(&items).await;
         }
         let encoder = self.encoder(task.corpus, corpus.profile).await?;
         let encoders = self.encoders.clone();
         let embed = blocking(move || encoders.threads.install(|| embed(encoder.as_deref(), items)));
         let (mut embedded, segment, width) = timed("embed", embed).await?;
-        let commit = async {
-            if !embedded.items.is_empty() {
-                embedded.segment_blob = Some(self.store.blobs.put("segment", segment).await?);
-                if corpus.changes == 0 {
-                    self.store.amend_profile(task.corpus, |profile| profile.width = width).await?;
-                }
+        if !embedded.items.is_empty() {
+            embedded.segment_blob = Some(timed("store", self.store.blobs.put("segment", segment)).await?);
+            if corpus.changes == 0 {
+                self.store.amend_profile(task.corpus, |profile| profile.width = width).await?;
             }
-            self.store.commit_shard(task, &embedded).await
-        };
-        Ok(timed("commit", commit).await?)
+        }
+        Ok(Outcome::Embedded(embedded))
     }
 
     /// The corpus's encoder. The first to be used is recorded, and any other is refused from then on.
@@ -122,17 +136,17 @@ impl Worker {
     }
 
     /// Narrows down on an item that kills its worker.
-    async fn isolate(&self, task: &Task, items: &[RawItem]) -> Result<()> {
+    async fn isolate(&self, items: &[RawItem]) -> Result<Outcome> {
         if let [culprit] = items {
             let failures = vec![failure(&culprit.id, "set aside: every worker that tried it died")];
-            return Ok(self.store.commit_shard(task, &Embedded { failures, ..Default::default() }).await?);
+            return Ok(Outcome::Embedded(Embedded { failures, ..Default::default() }));
         }
         let size = items.len().div_ceil(SPLIT_INTO);
         let mut parts = Vec::new();
         for (number, part) in items.chunks(size).enumerate() {
             parts.push((number * size, self.store.blobs.put("shard", encode_shard(part)).await?));
         }
-        Ok(self.store.split_shard(task, &parts).await?)
+        Ok(Outcome::Split(parts))
     }
 }
 

@@ -4,6 +4,7 @@ use super::projection::Projection;
 use super::table::Typed;
 use super::{Code, Fit, Index, LANDMARKS, Reduced, cells};
 use crate::lexical::Term;
+use crate::simd::dot;
 use crate::{Key, Row};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
@@ -12,6 +13,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const PCA_SAMPLE: usize = 20_000;
 const SAMPLED_PER_CELL: usize = 20;
+/// A new item of which the projection holds under this much of the usual share counts as so many changes. A new topic
+/// of 1% then brings a new fit.
+const STRANGER: (f32, isize) = (0.6, 25);
 
 /// An item's place and key. Its place changes with its content.
 pub type Listed = (u64, Key);
@@ -83,7 +87,7 @@ impl Builder {
         let reduce = |row| projection.reduce(&vectors.row(row).to_vec());
         let reduced: Vec<_> = (0..vectors.nrows()).into_par_iter().map(reduce).collect();
         let centres = cells::fit(&reduced, cells::count_for(items));
-        let fit = Fit { changes_left: items / 4, sources: sample.iter().map(|&(place, _)| place).collect() };
+        let fit = Fit { changes_left: items as isize / 4, sources: sample.iter().map(|&(place, _)| place).collect() };
         Self { added: Vec::with_capacity(items), ..Self::new(projection, centres, fit, Vec::with_capacity(items)) }
     }
 
@@ -105,7 +109,8 @@ impl Builder {
             }
         }
         let removed = index.len() - (items.len() - new.len());
-        let changes_left = index.head.fit.changes_left.checked_sub(new.len() + removed)?;
+        let changes_left =
+            Some(index.head.fit.changes_left - (new.len() + removed) as isize).filter(|&left| left >= 0)?;
         let mut kept = Vec::with_capacity(items.len());
         for cell in 0..index.cell_count() {
             let pending = |row| Pending {
@@ -139,6 +144,11 @@ impl Builder {
         Self { table, ..builder }
     }
 
+    /// Whether the items added to a revision are too unlike the others for their fit to be kept.
+    pub fn is_outgrown(&self) -> bool {
+        self.fit.changes_left < 0
+    }
+
     pub fn add(&mut self, entries: &[Entry]) {
         let reduced: Vec<_> = entries.par_iter().map(|entry| self.projection.reduce(&entry.vector)).collect();
         let describe = |(entry, reduced): (&Entry, &Reduced)| {
@@ -147,6 +157,12 @@ impl Builder {
         };
         let described: Vec<_> = entries.par_iter().zip(&reduced).map(describe).collect();
         let cells = cells::assign(&reduced, &self.centres);
+        if self.earlier.is_some() {
+            let least = STRANGER.0 * self.projection.retained;
+            let strangers =
+                reduced.iter().zip(&described).filter(|(held, (energy, _))| dot(*held, *held) < least * energy);
+            self.fit.changes_left -= STRANGER.1 * strangers.count() as isize;
+        }
         for ((entry, (energy, code)), cell) in entries.iter().zip(described).zip(cells) {
             let origin = Origin::Added(self.added.len() as u32);
             self.items.push(Pending { key: entry.key, place: entry.place, cell, origin });

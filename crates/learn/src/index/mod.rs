@@ -40,7 +40,7 @@ pub type Leading = [f32; LEADING];
 #[derive(Clone, Serialize, Deserialize)]
 struct Fit {
     /// How many more items may come or go.
-    changes_left: usize,
+    changes_left: isize,
     /// The places of the items that the fit and the smoothing were drawn from, and so hold traces of.
     sources: BTreeSet<u64>,
 }

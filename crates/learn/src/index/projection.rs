@@ -16,6 +16,8 @@ pub(crate) struct Projection {
     pub steps: Vec<f32>,
     /// Lifts the minor components part of the way to equal variance.
     emphasis: Vec<f32>,
+    /// The share of the variance that the components hold.
+    pub retained: f32,
     /// A constant that takes the place of the last component.
     lift: f32,
 }
@@ -29,6 +31,7 @@ impl Projection {
         let rank = variances.iter().take(DIMENSIONS).filter(|&&variance| variance > noise).count();
         let mut axes = Array2::zeros((sample.ncols(), DIMENSIONS));
         axes.slice_mut(s![.., ..rank]).assign(&vectors.slice(s![.., ..rank]));
+        let retained = variances[..rank].iter().sum::<f32>() / variances.iter().sum::<f32>().max(noise);
         variances.truncate(rank);
         let reach = centred.dot(&axes).fold_axis(Axis(0), f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
         // The minor components of few items are mostly noise.
@@ -36,7 +39,15 @@ impl Projection {
         let mut emphasis: Vec<_> = variances.iter().map(|variance| variance.powf(-power)).collect();
         emphasis.resize(DIMENSIONS, 0.0);
         let steps = reach.iter().map(|reach| reach / 120.0).collect();
-        Self { mean: mean.to_vec(), axes: axes.into_raw_vec_and_offset().0, variances, steps, emphasis, lift: 0.0 }
+        Self {
+            mean: mean.to_vec(),
+            axes: axes.into_raw_vec_and_offset().0,
+            variances,
+            steps,
+            emphasis,
+            retained,
+            lift: 0.0,
+        }
     }
 
     /// For vectors whose length matters: lifted onto a sphere, their cosines follow their distances.

@@ -52,6 +52,8 @@ fn a_corpus_changes_under_a_session_which_keeps_its_labels_and_bags() {
         ]
         .concat()
     };
+    let labelling = json!({ "session_id": session, "labels": [label("T002", false)], "request_id": "once" });
+    server.call("SubmitLabels", labelling.clone());
     let traces = [b"quokka".to_vec(), b"Zanzibar".to_vec(), [term(0), term(1)].concat()];
     assert!(traces.iter().all(|trace| holds(&home.path("data"), trace)));
     assert_eq!(
@@ -59,6 +61,7 @@ fn a_corpus_changes_under_a_session_which_keeps_its_labels_and_bags() {
         "2"
     );
     assert!(!server.results(&session).contains(&"new".into()));
+    server.call("SubmitLabels", labelling);
     // The job is done a moment before the old blobs are gone.
     let is_clean = |_| {
         std::thread::sleep(std::time::Duration::from_millis(50));
@@ -183,4 +186,21 @@ fn a_page_of_any_list_fits_in_what_clients_accept() {
     let rest = server.call("ListSessions", json!({ "page_token": page["nextPageToken"] }));
     assert!(page.to_string().len() < 4 << 20);
     assert_eq!([page, rest].map(|page| each(&page["sessions"], "/sessionId").len()).iter().sum::<usize>(), 70);
+}
+
+#[test]
+fn a_deleting_command_returns_only_once_the_content_and_any_half_written_blob_are_gone() {
+    let home = Home::new();
+    let mut ids = Vec::new();
+    for part in 0..20 {
+        let rows = format!("id,vector,note\na{part},\"[1, {part}]\",Zanzibar\nb{part},\"[{part}, 1]\",kept\n");
+        home.json(&["ingest", &home.write("a.csv", rows), "--corpus", "c"]);
+        ids.push(format!("a{part}"));
+    }
+    let folder = std::fs::read_dir(home.path("data/blobs")).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(folder.join("shard-1#1"), "Zanzibar").unwrap();
+    std::fs::File::open(folder.join("shard-1#1")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    home.json(&["corpora", "delete-items", "c"].into_iter().chain(ids.iter().map(String::as_str)).collect::<Vec<_>>());
+    assert!(!holds(&home.path("data"), b"Zanzibar"));
+    assert_eq!(std::fs::read_dir(folder).unwrap().count(), 20 + 1);
 }

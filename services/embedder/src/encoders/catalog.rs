@@ -99,7 +99,10 @@ fn described(repository: &Repository, kind: Kind) -> Result<(Vec<u8>, Parts), Pr
         _ => &["onnx/vision_model.onnx", "onnx/model.onnx", "model.onnx"],
     };
     let graph = graphs.iter().find_map(|file| repository.file(file).transpose());
-    let graph = graph.ok_or_else(|| format!("it has none of {}", graphs.join(", ")))??;
+    let Some(graph) = graph.transpose()? else {
+        repository.forget_absences();
+        return Err(format!("it has none of {}", graphs.join(", ")).into());
+    };
     let parts = match kind {
         Kind::Texts => {
             let tokenizer = repository.file("tokenizer.json")?.ok_or("it has no tokenizer.json")?;

@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// The folder whose empty files stand for those that the hub lacks.
+const ABSENT: &str = ".absent";
 const RETRY_SECONDS: [u64; 3] = [1, 4, 10];
 
 pub(super) struct Repository {
@@ -76,11 +78,18 @@ impl Repository {
     /// `None` if the model has no such file. That is remembered too, so a cached model works offline.
     pub fn file(&self, file: &str) -> Result<Option<Vec<u8>>, Problem> {
         let path = self.folder.join(file);
-        let absent = self.folder.join(".absent").join(file);
+        let absent = self.folder.join(ABSENT).join(file);
         if !path.exists() && !absent.exists() && self.url.is_some() && !self.download(file)? {
             write_atomically(&absent, &mut std::io::empty())?;
         }
         Ok(path.exists().then(|| std::fs::read(path)).transpose()?)
+    }
+
+    /// For when the hub had no model at all, which a wrong address may explain.
+    pub fn forget_absences(&self) {
+        if self.url.is_some() {
+            std::fs::remove_dir_all(self.folder.join(ABSENT)).ok();
+        }
     }
 
     /// Returns whether the hub has the file.

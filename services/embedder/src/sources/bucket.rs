@@ -9,23 +9,35 @@ use std::io::Write;
 use std::sync::Arc;
 use tokio::runtime::Handle;
 
-/// Objects fetched at once.
-const PREFETCH: usize = 16;
+/// How many objects, and at most how many bytes, are fetched at once.
+const PREFETCH: (u64, u64) = (16, 256 << 20);
 
 pub(super) struct Bucket {
     objects: Arc<dyn ObjectStore>,
     runtime: Handle,
+    at_once: usize,
 }
 
 pub(super) fn open(url: &str, options: &Options) -> Result<Source> {
-    let bucket = Bucket { objects: exnav_store::bucket(url)?, runtime: Handle::current() };
-    let names = bucket.names()?;
-    match url.rsplit_once('/') {
-        Some((prefix, name)) if names.is_empty() && !name.is_empty() && prefix != "s3:/" => {
-            open_object(prefix, name, options)
-        }
-        _ => folder::open(Tree::bucket(bucket, names), options),
+    let objects = exnav_store::bucket(url)?;
+    let runtime = Handle::current();
+    // Consoles mark a folder by an empty object, whose listed name has lost its final slash.
+    let is_file = |object: &ObjectMeta| object.size > 0 || !extension(object.location.as_ref()).is_empty();
+    let listing = objects.list(None).try_filter(|object| std::future::ready(is_file(object)));
+    let listing = runtime.block_on(listing.try_collect::<Vec<_>>());
+    // A file may be read without the right to list.
+    let is_object = |name: &str| listing.as_ref().map_or(!extension(name).is_empty(), Vec::is_empty);
+    if let Some((prefix, name)) = url.rsplit_once('/')
+        && prefix != "s3:/"
+        && !name.is_empty()
+        && is_object(name)
+    {
+        return open_object(prefix, name, options);
     }
+    let files = listing?;
+    let at_once = PREFETCH.1 / files.iter().map(|file| file.size).fold(1, u64::max);
+    let bucket = Bucket { objects, runtime, at_once: at_once.clamp(1, PREFETCH.0) as usize };
+    folder::open(Tree::bucket(bucket, files.iter().map(|file| file.location.to_string()).collect()), options)
 }
 
 fn open_object(prefix: &str, name: &str, options: &Options) -> Result<Source> {
@@ -43,14 +55,7 @@ fn open_object(prefix: &str, name: &str, options: &Options) -> Result<Source> {
 }
 
 impl Bucket {
-    fn names(&self) -> Result<Vec<String>> {
-        // Consoles mark a folder by an empty object, whose listed name has lost its final slash.
-        let is_file = |object: &ObjectMeta| object.size > 0 || !extension(object.location.as_ref()).is_empty();
-        let files = self.objects.list(None).try_filter(|object| std::future::ready(is_file(object)));
-        Ok(self.runtime.block_on(files.map_ok(|object| object.location.to_string()).try_collect())?)
-    }
-
-    /// An object that is gone or too large fails alone. A bucket that cannot be reached fails them all.
+    /// An object that is gone, forbidden or too large fails alone. A bucket that cannot be reached fails them all.
     pub fn read(
         &self,
         names: &[String],
@@ -59,7 +64,7 @@ impl Bucket {
     ) -> Result<()> {
         // In tasks of their own, or they would time out while `visit` waits for room in the queue.
         let start = |name: &String| self.runtime.spawn(fetch(self.objects.clone(), name.clone(), check_size));
-        let mut fetched = futures::stream::iter(names).map(start).buffered(PREFETCH);
+        let mut fetched = futures::stream::iter(names).map(start).buffered(self.at_once);
         names.iter().try_for_each(|name| {
             let content = self.runtime.block_on(fetched.next()).ok_or("the listing ended early")???;
             visit(name, content)
@@ -74,6 +79,7 @@ async fn fetch(
 ) -> Result<Result<Vec<u8>>> {
     let object = match objects.get(&Path::parse(name)?).await {
         Err(object_store::Error::NotFound { .. }) => return Ok(Err("the object no longer exists".into())),
+        Err(object_store::Error::PermissionDenied { .. }) => return Ok(Err("the object may not be read".into())),
         object => object?,
     };
     match check_size(object.meta.size) {

@@ -126,7 +126,14 @@ impl Explorer {
             .collect::<Result<Vec<_>>>()?;
         loop {
             let live = self.sessions.open(&request.session_id).await?;
-            let keys = self.keys(live.session.corpus, "labels.item_id", &ids).await?;
+            let keys =
+                match (self.keys(live.session.corpus, "labels.item_id", &ids).await, live.requests.get(request_id)) {
+                    // A retry succeeds even if its items have been deleted since.
+                    (Err(Error::Missing { .. }), Some(Event::Labels(earlier))) if earlier.len() == ids.len() => {
+                        earlier.iter().map(|label| label.key).collect()
+                    }
+                    (keys, _) => keys?,
+                };
             let labels = request
                 .labels
                 .iter()
