@@ -1,6 +1,7 @@
 """Files that other programs write and read, and the limits on them."""
 
 import csv
+import datetime
 import gzip
 import random
 import sqlite3
@@ -126,3 +127,22 @@ def test_the_where_clause_runs_in_sqlite_and_agrees_as_it_says(embedded, learner
         described["agreement"], abs=1e-4
     )
     assert described["agreement"] > 0.97 and len(results) > 300
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ"])
+def test_dates_are_ordered_and_described_as_dates(embedded, form):
+    rng, start = random.Random(0), datetime.datetime(2025, 1, 1)
+    rows = [(n, (start + datetime.timedelta(rng.uniform(0, 700))).strftime(form), rng.random()) for n in range(2000)]
+    with (embedded.folder / "t.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["id", "listed", "noise"], *rows])
+    wanted = "listed >= '2026-03-01' AND listed < '2026-06-01'"
+    options = ["--where", wanted, "--scheme", "default", "--runs", 1, "--at", 50, "--max-labels", 50]
+    (described,) = embedded.json("simulate", "t.csv", *options)[0]["descriptions"]
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE t (id, listed, noise)")
+    database.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
+    truth, found = (
+        set(database.execute(f"SELECT id FROM t WHERE {test}")) for test in (wanted, described["where_clause"])
+    )
+    assert described["factors"] == [["listed"]]
+    assert len(truth ^ found) < 0.02 * len(truth), described

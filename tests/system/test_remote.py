@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from harness import TICKETS
@@ -54,7 +54,10 @@ def test_a_model_by_name_outlasts_a_wrong_revision_a_wrong_hub_and_a_busy_one_an
     (embedded.folder / "photos").mkdir()
     for colour in "red", "blue", "yellow":
         Image.new("RGB", (20, 20), colour).save(embedded.folder / f"photos/{colour}.png")
-    files, troubles = mean_colour_model(), [(429, {}, []), *[(404, {}, [])] * 3, (404, {"X-Error-Code": "RevisionNotFound"}, [])]
+    files, troubles = (
+        mean_colour_model(),
+        [(429, {}, []), *[(404, {}, [])] * 3, (404, {"X-Error-Code": "RevisionNotFound"}, [])],
+    )
 
     def hub(path):
         file = files.get(path.removeprefix("/owner/colours/resolve/main/"))
@@ -80,7 +83,7 @@ def bucket(objects, deliver=lambda content: [content]):
     def answer(path):
         key, query = urlsplit(path).path.removeprefix("/b").lstrip("/"), urlsplit(path).query
         if "list-type" in query:
-            listed = {key: content for key, content in objects.items() if f"prefix={key.split('/')[0]}%2F" in query}
+            listed = {key: content for key, content in objects.items() if key.startswith(parse_qs(query)["prefix"][0])}
             entry = "<Contents><Key>{}</Key><Size>{}</Size><LastModified>2020-01-01T00:00:00Z</LastModified></Contents>"
             entries = "".join(
                 entry.format(key, len(b"?" if content is None else content)) for key, content in listed.items()

@@ -1,4 +1,4 @@
-use crate::{Error, Result, Store, from_json, now, to_json};
+use crate::{Error, Result, Store, Transaction, from_json, now, to_json};
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
@@ -20,6 +20,17 @@ impl std::fmt::Display for Kind {
     }
 }
 
+/// Where items get their ids.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ids {
+    /// Paths, node names, or whatever a caller sends.
+    #[default]
+    Own,
+    RowNumbers,
+    Column(String),
+}
+
 /// What a corpus holds and how it is embedded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -32,6 +43,9 @@ pub struct Profile {
     pub width: usize,
     /// The names of the items' metadata, in their source's order.
     pub columns: Vec<String>,
+    pub ids: Ids,
+    /// The columns of text, if the user chose them.
+    pub text_columns: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,11 +109,7 @@ impl Store {
     /// Changes a corpus's profile atomically, and returns the result.
     pub async fn amend_profile(&self, corpus: i64, amend: impl FnOnce(&mut Profile)) -> Result<Profile> {
         let mut transaction = self.begin_on(corpus).await?;
-        let select = sqlx::query_scalar::<_, String>("SELECT profile FROM corpora WHERE number = $1").bind(corpus);
-        let mut profile = from_json(&select.fetch_one(&mut *transaction).await?)?;
-        amend(&mut profile);
-        let update = sqlx::query("UPDATE corpora SET profile = $1 WHERE number = $2").bind(to_json(&profile));
-        update.bind(corpus).execute(&mut *transaction).await?;
+        let profile = amend_profile(&mut transaction, corpus, amend).await?;
         transaction.commit().await?;
         Ok(profile)
     }
@@ -110,4 +120,17 @@ impl Store {
         sqlx::query("UPDATE corpora SET id = NULL WHERE number = $1").bind(number).execute(&self.writer).await?;
         self.purge(number).await
     }
+}
+
+pub(crate) async fn amend_profile(
+    transaction: &mut Transaction,
+    corpus: i64,
+    amend: impl FnOnce(&mut Profile),
+) -> Result<Profile> {
+    let select = sqlx::query_scalar::<_, String>("SELECT profile FROM corpora WHERE number = $1").bind(corpus);
+    let mut profile = from_json(&select.fetch_one(&mut **transaction).await?)?;
+    amend(&mut profile);
+    let update = sqlx::query("UPDATE corpora SET profile = $1 WHERE number = $2").bind(to_json(&profile));
+    update.bind(corpus).execute(&mut **transaction).await?;
+    Ok(profile)
 }

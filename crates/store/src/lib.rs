@@ -3,6 +3,7 @@
 //! One body of queries serves SQLite and PostgreSQL, and one blob API serves a folder and S3.
 
 mod blobs;
+mod changes;
 mod cleaning;
 mod connect;
 mod corpora;
@@ -17,7 +18,7 @@ mod tasks;
 
 pub use blobs::{Blobs, bucket};
 pub use connect::Location;
-pub use corpora::{Corpus, Kind, Profile};
+pub use corpora::{Corpus, Ids, Kind, Profile};
 pub use error::{Error, Result};
 pub use items::{Item, Metadata, NewItem};
 pub use jobs::{Failure, Job, JobState};

@@ -1,9 +1,10 @@
 //! How a task ends. Its result commits only while its lease is the latest.
 
+use crate::changes::note_change;
 use crate::jobs::{advance, count, reconcile, record_failures};
 use crate::segments::insert_segment;
 use crate::tasks::queue_shard;
-use crate::{Error, Failure, NewItem, Result, Segment, Store, Task, Transaction, items};
+use crate::{Error, Failure, NewItem, Result, Segment, Store, Task, Transaction};
 use std::time::Duration;
 
 /// What became of a shard.
@@ -47,7 +48,7 @@ impl Store {
             let segment = Segment { first_place: task.first_place as u64, records: embedded.items.len(), blob };
             insert_segment(&mut transaction, task.corpus, &segment).await?;
             self.upsert(&mut transaction, task.corpus, task.first_place, &embedded.items).await?;
-            items::note_change(&mut transaction, task.corpus).await?;
+            note_change(&mut transaction, task.corpus).await?;
         }
         count(&mut transaction, &job, "ingested", embedded.items.len()).await?;
         count(&mut transaction, &job, "shortened", embedded.shortened).await?;

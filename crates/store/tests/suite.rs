@@ -55,6 +55,7 @@ macro_rules! for_both_stores {
 for_both_stores!(
     a_job_goes_from_shards_to_an_index,
     a_replaced_item_keeps_its_key,
+    items_may_swap_their_ids,
     a_queued_shard_cannot_bring_back_a_deleted_item,
     a_stale_lease_cannot_commit,
     a_cancelled_job_drops_its_shards,
@@ -124,6 +125,18 @@ async fn a_replaced_item_keeps_its_key(f: Fixture) {
     f.ingest(&[("a", "new")]).await;
     assert_eq!(f.store.items(f.corpus, &[0]).await.unwrap()[0].as_ref().unwrap().text, "new");
     assert_eq!(f.store.places(f.corpus).await.unwrap(), [(1, 1), (2, 0)]);
+}
+
+async fn items_may_swap_their_ids(f: Fixture) {
+    f.ingest(&[("a", "first"), ("b", "second")]).await;
+    let job = f.store.start_job(f.corpus, "", 0).await.unwrap();
+    f.store
+        .rename_items(&job, &[(0, "b".into()), (1, "a".into())], |profile| profile.ids = Ids::RowNumbers)
+        .await
+        .unwrap();
+    let found = f.store.look_up(f.corpus, &["a", "b"]).await.unwrap();
+    assert_eq!([found["a"].0, found["b"].0], [1, 0]);
+    assert_eq!(f.store.corpus("c").await.unwrap().profile.ids, Ids::RowNumbers);
 }
 
 async fn a_queued_shard_cannot_bring_back_a_deleted_item(f: Fixture) {

@@ -8,6 +8,7 @@ use clap::Args;
 use exnav_embedder::Roots;
 use exnav_proto::corpus_service_client::CorpusServiceClient;
 use exnav_proto::exploration_service_client::ExplorationServiceClient;
+use exnav_proto::{GetSessionRequest, Session};
 use exnav_wire::MESSAGE_BYTES;
 use std::path::Path;
 use tonic::Status;
@@ -53,6 +54,11 @@ impl Client {
         Ok(Self::over(BoxCloneSyncService::new(routes), Some(services)))
     }
 
+    pub async fn session(&mut self, id: &str) -> Result<Session> {
+        let response = self.explorer.get_session(GetSessionRequest { session_id: id.into() }).await?;
+        Ok(response.into_inner().session.unwrap_or_default())
+    }
+
     fn over(channel: Channel, local: Option<Services>) -> Self {
         let corpora = CorpusServiceClient::new(channel.clone()).max_decoding_message_size(MESSAGE_BYTES);
         Self {
@@ -65,6 +71,9 @@ impl Client {
 
 /// A status for someone at a terminal, who typed no field called `path` or `corpus_id`.
 pub fn explain(status: &Status) -> String {
+    if status.code() == tonic::Code::Unauthenticated {
+        return "the server needs a valid token; pass --token, or set EXNAV_TOKEN".into();
+    }
     let fields = [
         "path: ",
         "corpus_id: ",

@@ -6,6 +6,8 @@ pub mod encoders;
 mod indexing;
 mod ingest;
 mod item;
+mod pairing;
+mod paths;
 mod roots;
 pub mod sources;
 mod staging;

@@ -28,7 +28,8 @@ impl Roots {
             .iter()
             .filter_map(|root| resolve(root).ok())
             .find(|root| nearest.as_ref().is_some_and(|n| n.starts_with(root)));
-        let denied = || Error::Denied("path: is not under a root that the operator allowed with --ingest-root".into());
+        let denied =
+            || Error::Denied(format!("path: {path} is not under a root that the operator allowed with --ingest-root"));
         let root = root.ok_or_else(denied)?;
         Ok((name(resolve(path).map_err(unreadable)?), Some(root)))
     }

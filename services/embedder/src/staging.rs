@@ -1,9 +1,11 @@
 //! Cuts a stream of items into shards for the workers, leaving out what the corpus has already.
 
 use crate::item::{COLUMNS, Content, Entry, RawItem, failure};
+use crate::pairing::FOLLOWING;
 use crate::sources::plain;
 use exnav_store::{Corpus, Failure, Job, Profile, Store};
 use exnav_wire::{Error, Result};
+use futures::{Stream, StreamExt};
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 use tokio::sync::Notify;
@@ -70,7 +72,16 @@ impl<'a> Stager<'a> {
         }
     }
 
-    pub async fn push(&mut self, entry: Entry) -> Result<()> {
+    pub async fn take_all(&mut self, mut batches: impl Stream<Item = Result<Vec<Entry>>> + Unpin) -> Result<()> {
+        while let Some(batch) = batches.next().await {
+            for entry in batch? {
+                self.push(entry).await?;
+            }
+        }
+        self.flush().await
+    }
+
+    async fn push(&mut self, entry: Entry) -> Result<()> {
         let admitted = match entry {
             Ok(item) => self.admit(item).await?,
             failure => failure,
@@ -135,7 +146,7 @@ impl<'a> Stager<'a> {
         Ok(Err(failure(&item.id, reason)))
     }
 
-    pub async fn flush(&mut self) -> Result<()> {
+    async fn flush(&mut self) -> Result<()> {
         let mut items = std::mem::take(&mut self.items);
         let failures = std::mem::take(&mut self.failures);
         let read = items.len();
@@ -145,12 +156,8 @@ impl<'a> Stager<'a> {
             let ids: Vec<_> = items.iter().map(|item| item.id.as_str()).collect();
             let known = self.store.look_up(self.job.corpus, &ids).await?;
             let is_same = |item: &RawItem| known.get(&item.id).map(|(_, hash)| *hash == item.hash());
-            if let Some(changed) = items.iter().find(|item| self.refuse_changes && is_same(item) == Some(false)) {
-                return Err(Error::Precondition(format!(
-                    "the source has no id column, and its row {} differs from the corpus's item of that number; \
-                     give the items ids, use another corpus, or pass --replace to overwrite it, which moves any labels to the new content",
-                    changed.id
-                )));
+            for changed in items.iter().filter(|item| self.refuse_changes && is_same(item) == Some(false)) {
+                self.require_same_text(changed, known[&changed.id].0).await?;
             }
             // Another job's shard may be about to change an item that looks the same now.
             if !others_queued {
@@ -165,6 +172,19 @@ impl<'a> Stager<'a> {
         self.store.stage(self.job, blob.as_deref().zip(Some(items.len())), read - items.len(), &failures).await?;
         self.work_waiting.notify_one();
         Ok(())
+    }
+
+    /// A row whose text stands is the same item, whatever has become of its other cells.
+    async fn require_same_text(&self, changed: &RawItem, key: u32) -> Result<()> {
+        let stored = self.store.items(self.job.corpus, &[key]).await?.pop().flatten();
+        if stored.is_some_and(|stored| changed.content == Content::Text(stored.text)) {
+            return Ok(());
+        }
+        Err(Error::Precondition(format!(
+            "the source has no id column, and its row number {} (from 0) differs from the corpus's item of that number; \
+             use another corpus, or if this is a new version of it pass --replace. {FOLLOWING}",
+            changed.id
+        )))
     }
 
     /// Deletes the corpus's items that the source did not mention.

@@ -157,6 +157,7 @@ fn each_format_gives_its_items() {
             &["0||Al", "1||2,Bo", "!line 4: the last row holds totals, so it is left out"],
         ),
         ("a.txt", "id\ttext\n5\ta\n", &["5|a|"]),
+        ("a.csv", "Title,Abstract Note,Title Case\nA,what the paper found,x\n", &["0|A\n\nwhat the paper found|x"]),
         ("a.csv", "text\nOne, with a comma\n\"Two\"\n", &["0|One, with a comma|", "1|Two|"]),
         (
             "a.csv",

@@ -11,7 +11,8 @@ use std::borrow::Cow;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-const OWN_COLUMNS: [&str; 6] = ["id", "probability", "verdict", "author", "failed_groups", "text"];
+/// What an export has before the metadata.
+pub const OWN_COLUMNS: [&str; 6] = ["id", "probability", "verdict", "author", "failed_groups", "text"];
 const PROBABILITY: usize = 1;
 
 /// What the session says of an item.

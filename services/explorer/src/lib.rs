@@ -7,7 +7,7 @@ mod loaded;
 mod page;
 mod rpc;
 
-pub use export::unescape_cell;
+pub use export::{OWN_COLUMNS, unescape_cell};
 pub use loaded::Loaded;
 pub use page::PAGE;
 pub use rpc::settings::settings;

@@ -2,6 +2,7 @@
 
 mod build;
 pub(crate) mod cells;
+pub mod dates;
 mod file;
 mod projection;
 mod search;

@@ -1,5 +1,6 @@
 //! A table's own values, which its learners use instead of principal components.
 
+use super::dates::{self, Notation};
 use super::file::Column;
 use crate::Row;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,12 @@ const WIDTH: usize = 1024;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Domain {
     /// Missing values are NaN.
-    Numbers { mean: f64, deviation: f64 },
+    Numbers {
+        mean: f64,
+        deviation: f64,
+        /// Set if the numbers are days since 1970.
+        dates: Option<Notation>,
+    },
     /// Values are positions in this list. A missing value is the empty level.
     Levels(Vec<String>),
 }
@@ -42,14 +48,19 @@ impl Cells {
         self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
     }
 
+    /// The values, if every cell is empty or can be read.
+    fn read(&self, read: impl Fn(&str) -> Option<f64>) -> Option<Vec<f64>> {
+        self.iter().map(|cell| if cell.is_empty() { Some(f64::NAN) } else { read(cell) }).collect()
+    }
+
     fn typed(&self) -> (Domain, Vec<f64>) {
-        let numbers = self.iter().map(|cell| if cell.is_empty() { Some(f64::NAN) } else { number(cell) });
-        if let Some(values) = numbers.collect::<Option<Vec<_>>>() {
+        let as_dates = || Some((self.read(dates::days)?, Some(Notation::of(self.iter()))));
+        if let Some((values, dates)) = self.read(number).map(|values| (values, None)).or_else(as_dates) {
             let present = || values.iter().filter(|value| !value.is_nan());
             let count = present().count().max(1) as f64;
             let mean = present().sum::<f64>() / count;
             let deviation = (present().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-            return (Domain::Numbers { mean, deviation: if deviation > 0.0 { deviation } else { 1.0 } }, values);
+            return (Domain::Numbers { mean, deviation: if deviation > 0.0 { deviation } else { 1.0 }, dates }, values);
         }
         let (mut levels, mut positions) = (Vec::new(), HashMap::new());
         let position = |cell| {
@@ -120,10 +131,13 @@ impl Typed {
 }
 
 impl Field {
+    pub fn dates(&self) -> Option<Notation> {
+        if let Domain::Numbers { dates, .. } = self.domain { dates } else { None }
+    }
     /// Zero for a missing number, and for any level.
     pub(crate) fn standardise(&self, value: f64) -> f32 {
         match self.domain {
-            Domain::Numbers { mean, deviation } if !value.is_nan() => ((value - mean) / deviation) as f32,
+            Domain::Numbers { mean, deviation, .. } if !value.is_nan() => ((value - mean) / deviation) as f32,
             _ => 0.0,
         }
     }

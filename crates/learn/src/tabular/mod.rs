@@ -29,7 +29,7 @@ fn fields(index: &Index) -> Vec<Field> {
     }
     let field = |(at, variance): (usize, &f32)| Field {
         name: format!("component {at}"),
-        domain: Domain::Numbers { mean: 0.0, deviation: f64::from(variance.sqrt()) },
+        domain: Domain::Numbers { mean: 0.0, deviation: f64::from(variance.sqrt()), dates: None },
     };
     index.variances().iter().take(LEADING).enumerate().map(field).collect()
 }

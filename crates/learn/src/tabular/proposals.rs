@@ -57,6 +57,8 @@ pub(super) struct Prior {
     spreads: Vec<f64>,
     numbers: Vec<usize>,
     categories: Vec<usize>,
+    /// The numbers that are dates, on which SQL has no standard arithmetic.
+    dates: Vec<usize>,
 }
 
 impl Prior {
@@ -68,7 +70,8 @@ impl Prior {
         let (numbers, mut categories): (Vec<_>, Vec<_>) =
             chosen.iter().partition(|&&at| matches!(fields[at].domain, Domain::Numbers { .. }));
         categories.retain(|&at| spread(&fields[at]) <= MOST_LEVELS as f64);
-        Self { spreads: fields.iter().map(spread).collect(), numbers, categories }
+        let dates = chosen.iter().copied().filter(|&at| fields[at].dates().is_some()).collect();
+        Self { spreads: fields.iter().map(spread).collect(), numbers, categories, dates }
     }
 
     /// The mean number of conditions in a conjunction.
@@ -108,7 +111,8 @@ impl Prior {
         }
         let field = self.numbers[choice / 2];
         let other = *self.numbers.choose(random)?;
-        let paired = if other == field { 0.0 } else { PAIRED };
+        let paired =
+            if other == field || self.dates.contains(&field) || self.dates.contains(&other) { 0.0 } else { PAIRED };
         let shape = match random.r#gen::<f64>() {
             roll if roll < paired => Shape::Difference([field, other]),
             roll if roll < 2.0 * paired => Shape::Slope([field, other]),

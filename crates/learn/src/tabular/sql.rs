@@ -45,7 +45,8 @@ fn condition(condition: &Condition, fields: &[Field]) -> String {
     match *condition {
         Condition::Bound { field, limit: f64::NEG_INFINITY, .. } => format!("{} IS NULL", name(field)),
         Condition::Bound { field, sign, limit, or_missing } => {
-            or_null(format!("{} {}", name(field), compare(sign, limit)), field, or_missing)
+            let test = fields[field].dates().map_or_else(|| compare(sign, limit), |dates| dates.compare(sign, limit));
+            or_null(format!("{} {test}", name(field)), field, or_missing)
         }
         Condition::Slope { terms: [(a, sign), (b, weight)], limit } => {
             let factor = if weight.abs() == 1.0 { String::new() } else { format!("{} * ", weight.abs()) };

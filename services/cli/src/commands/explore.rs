@@ -1,29 +1,20 @@
 use super::reading::Reading;
+use super::start::Start;
 use super::terminal;
 use super::{ingest, job};
-use crate::client::{Client, read};
+use crate::client::Client;
 use crate::options::Setup;
 use crate::server::{Server, Services};
 use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use exnav_embedder::{Ingester, Roots};
 use exnav_proto::*;
-use std::path::PathBuf;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Choosing {
-    Default,
-    MostRelevant,
-    Raru,
-    Uncertainty,
-    RandomizedUncertainty,
-    Random,
-}
 
 #[derive(Args)]
 pub struct Explore {
-    /// A file, a folder, a zip archive or an `s3://` address
-    path: String,
+    /// A file, a folder, a zip archive or an `s3://` address; not needed to go on with a corpus or a session
+    #[arg(required_unless_present_any = ["corpus", "session"])]
+    path: Option<String>,
     /// The corpus to keep it in [default: one named after the path]
     #[arg(long, value_name = "NAME")]
     corpus: Option<String>,
@@ -37,20 +28,10 @@ pub struct Explore {
     #[arg(long, conflicts_with = "terminal")]
     port: Option<u16>,
     /// Go on with an earlier session
-    #[arg(long, value_name = "ID", conflicts_with_all = ["query", "example", "strategy", "seed"])]
+    #[arg(long, value_name = "ID", conflicts_with = "Start")]
     session: Option<String>,
-    /// Words that say where to look first
-    #[arg(long, value_name = "TEXT")]
-    query: Option<String>,
-    /// An image like those that you want; may be repeated
-    #[arg(long, value_name = "FILE")]
-    example: Vec<PathBuf>,
-    /// How questions are chosen
-    #[arg(long)]
-    strategy: Option<Choosing>,
-    /// Makes the questions repeatable
-    #[arg(long, value_name = "N")]
-    seed: Option<i64>,
+    #[command(flatten)]
+    start: Start,
     #[command(flatten)]
     reading: Reading,
 }
@@ -58,43 +39,61 @@ pub struct Explore {
 impl Explore {
     pub async fn run(self, setup: Setup) -> Result<()> {
         let mut client = Client::local(&self.reading.apply_model(setup)).await?;
-        let corpus = self.corpus.clone().unwrap_or_else(|| ingest::corpus_for(&self.path));
-        let (job, _) = ingest::start(&mut client, &self.path, &corpus, self.reading.clone()).await?;
-        if self.terminal {
-            let job = job::finish(&mut client, job).await?;
-            job::report(&mut client, &job).await?;
-            // The ingest took over Ctrl-C. Every answer is on disk already.
-            tokio::spawn(async { tokio::signal::ctrl_c().await.map(|()| std::process::exit(130)) });
-            let session = self.session(&mut client, &corpus).await?;
-            return terminal::explore(client, session).await;
+        let (corpus, resumed) = self.corpus_and_session(&mut client).await?;
+        let job = match &self.path {
+            Some(path) => Some(ingest::start(&mut client, path, &corpus, self.reading.clone()).await?.0),
+            None => client.corpora.get_corpus(GetCorpusRequest { corpus_id: corpus.clone() }).await.map(|_| None)?,
+        };
+        if !self.terminal {
+            return self.browse(client, &corpus, job, resumed).await;
         }
-        let server = match (
-            Server::bind(&format!("127.0.0.1:{}", self.port.unwrap_or(50051)), Default::default()).await,
-            self.port,
-        ) {
-            (Err(_), None) => Server::bind("127.0.0.1:0", Default::default()).await?,
-            (bound, _) => bound?,
+        if let Some(job) = job {
+            job::conclude(&mut client, job).await?;
+        }
+        let session = match resumed {
+            Some(session) => session,
+            None => self.start.session(&mut client, &corpus).await?,
+        };
+        terminal::explore(client, session).await
+    }
+
+    async fn corpus_and_session(&self, client: &mut Client) -> Result<(String, Option<Session>)> {
+        let named = self.corpus.clone().or(self.path.as_deref().map(ingest::corpus_for));
+        let Some(session_id) = &self.session else { return Ok((named.unwrap_or_default(), None)) };
+        let session = client.session(session_id).await?;
+        let corpus = session.corpus_id.clone();
+        ensure!(
+            named.is_none_or(|named| named == corpus),
+            "that session explores another source; if this is a new version of it, add --corpus {corpus}"
+        );
+        Ok((corpus, Some(session)))
+    }
+
+    async fn browse(&self, mut client: Client, corpus: &str, job: Option<Job>, resumed: Option<Session>) -> Result<()> {
+        let bind = async |port: u16| Server::bind(&format!("127.0.0.1:{port}"), Default::default()).await;
+        let server = match bind(self.port.unwrap_or(50051)).await {
+            Err(_) if self.port.is_none() => bind(0).await?,
+            bound => bound?,
         };
         let address = server.address;
         let mut services: Services = client.local.clone().expect("the client is local");
         // Callers on the port may not read this user's files.
         services.ingester = Ingester { roots: Roots::Only(Vec::new()), ..services.ingester };
-        let has_start = self.session.is_some()
-            || self.query.is_some()
-            || !self.example.is_empty()
-            || self.strategy.is_some()
-            || self.seed.is_some();
         let prepare = async {
+            let has_start = resumed.is_some() || self.start != Start::default();
             if !has_start {
                 self.show(&format!("http://{address}/#/corpus/{corpus}"))?;
             }
-            let job = job::watch(&mut client, job).await?;
-            job::report(&mut client, &job).await?;
+            if let Some(job) = job {
+                let job = job::watch(&mut client, job).await?;
+                job::report(&mut client, &job).await?;
+            }
             if has_start {
-                self.show(&format!(
-                    "http://{address}/#/session/{}",
-                    self.session(&mut client, &corpus).await?.session_id
-                ))?;
+                let session = match resumed {
+                    Some(session) => session,
+                    None => self.start.session(&mut client, corpus).await?,
+                };
+                self.show(&format!("http://{address}/#/session/{}", session.session_id))?;
             }
             eprintln!("Answers are saved as you give them. Press Ctrl-C to stop.");
             std::future::pending().await
@@ -108,37 +107,5 @@ impl Explore {
             eprintln!("No browser could be opened here. Open that address, or pass --terminal.");
         }
         Ok(())
-    }
-
-    async fn session(&self, client: &mut Client, corpus: &str) -> Result<Session> {
-        if let Some(session_id) = self.session.clone() {
-            let session = client
-                .explorer
-                .get_session(GetSessionRequest { session_id })
-                .await?
-                .into_inner()
-                .session
-                .unwrap_or_default();
-            ensure!(session.corpus_id == corpus, "that session explores corpus {}, not {corpus}", session.corpus_id);
-            return Ok(session);
-        }
-        let strategy = match self.strategy.unwrap_or(Choosing::Default) {
-            Choosing::Default => Strategy::Unspecified,
-            Choosing::MostRelevant => Strategy::MostRelevant,
-            Choosing::Raru => Strategy::Raru,
-            Choosing::Uncertainty => Strategy::Uncertainty,
-            Choosing::RandomizedUncertainty => Strategy::RandomizedUncertainty,
-            Choosing::Random => Strategy::Random,
-        };
-        let image = |path: &PathBuf| Ok(Content { content: Some(content::Content::Image(read(path)?)) });
-        let request = CreateSessionRequest {
-            corpus_id: corpus.into(),
-            strategy: strategy.into(),
-            query_text: self.query.clone().unwrap_or_default(),
-            examples: self.example.iter().map(image).collect::<Result<_>>()?,
-            random_seed: self.seed,
-            ..Default::default()
-        };
-        Ok(client.explorer.create_session(request).await?.into_inner().session.unwrap_or_default())
     }
 }

@@ -1,6 +1,6 @@
 use crate::client::{Client, Connection};
 use crate::options::Setup;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use exnav_proto::*;
 use std::fs::Permissions;
@@ -49,8 +49,16 @@ impl Export {
             Format::Jsonl => ExportFormat::JsonLines,
             Format::Parquet => ExportFormat::Parquet,
         };
+        let mut client = Client::new(&setup, &self.connection).await?;
+        if let Some(existing) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) {
+            let corpus_id = client.session(&self.session).await?.corpus_id;
+            let jobs =
+                client.corpora.list_jobs(ListJobsRequest { corpus_id, page_size: 1000, ..Default::default() }).await?;
+            let is_source = jobs.into_inner().jobs.iter().any(|job| Path::new(&job.source) == existing);
+            ensure!(!is_source, "{} is what the session explores; export to another file", existing.display());
+        }
         let request = ExportRequest { session_id: self.session, format: format.into(), labels: self.labels };
-        let mut parts = Client::new(&setup, &self.connection).await?.explorer.export(request).await?.into_inner();
+        let mut parts = client.explorer.export(request).await?.into_inner();
         let mut copy = async |out: &mut dyn Write| {
             while let Some(part) = parts.message().await? {
                 out.write_all(&part.data)?;

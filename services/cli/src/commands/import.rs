@@ -3,7 +3,7 @@
 use crate::client::{Client, Connection};
 use crate::options::Setup;
 use crate::output;
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use exnav_embedder::sources::{self, RawItem};
 use exnav_proto::*;
@@ -45,17 +45,52 @@ pub fn rows_with(path: &str, column: &str) -> Result<Vec<(String, RawItem)>> {
     Ok(rows)
 }
 
+/// Whether two cells agree, as far as a spreadsheet that has saved one of them leaves it.
+fn alike(a: &str, b: &str) -> bool {
+    let opening =
+        |cell: &str| cell.chars().filter(|c| c.is_alphanumeric()).take(200).collect::<String>().to_lowercase();
+    opening(a) == opening(b) || a.parse::<f32>().is_ok_and(|a| b.parse() == Ok(a))
+}
+
 impl Import {
-    fn label(&self, verdict: &str, item: &RawItem) -> Result<Label> {
-        let is_csv = self.file.to_lowercase().ends_with(".csv");
-        let plain = |cell: &str| String::from(if is_csv { exnav_explorer::unescape_cell(cell) } else { cell });
-        let cell = |name: &str| {
-            item.metadata
-                .iter()
-                .find(|(own, _)| own.eq_ignore_ascii_case(name))
-                .map(|(_, cell)| plain(cell))
-                .unwrap_or_default()
+    fn plain<'a>(&self, cell: &'a str) -> &'a str {
+        if self.file.to_lowercase().ends_with(".csv") { exnav_explorer::unescape_cell(cell) } else { cell }
+    }
+
+    fn cell<'a>(&self, row: &'a RawItem, name: &str) -> Option<&'a str> {
+        row.metadata.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, cell)| self.plain(cell))
+    }
+
+    /// A row number means another item in another version of a file, which the row's own content gives away.
+    async fn check_content(&self, client: &mut Client, corpus_id: &str, row: &RawItem) -> Result<()> {
+        if row.metadata.is_empty() || row.id.parse::<u32>().is_err() {
+            return Ok(());
+        }
+        let request = GetItemRequest { corpus_id: corpus_id.into(), item_id: row.id.clone() };
+        let item = client.corpora.get_item(request).await?.into_inner().item.unwrap_or_default();
+        let is_alike = match self.cell(row, "text").filter(|_| !item.text.is_empty()) {
+            Some(text) => alike(text, &item.text),
+            None => {
+                let shared = item
+                    .metadata
+                    .iter()
+                    .filter(|(name, _)| !exnav_explorer::OWN_COLUMNS.contains(&name.to_lowercase().as_str()));
+                let cells: Vec<_> = shared.filter_map(|(name, own)| Some(alike(self.cell(row, name)?, own))).collect();
+                2 * cells.iter().filter(|&&is_alike| !is_alike).count() < cells.len().max(1)
+            }
         };
+        ensure!(
+            is_alike,
+            "{}: its item {} is not the corpus's item of that id. To carry labels to a new version of a file, ingest it \
+             into their own corpus with --replace; to import them by id alone, keep only the columns id and verdict",
+            self.file,
+            row.id
+        );
+        Ok(())
+    }
+
+    fn label(&self, verdict: &str, item: &RawItem) -> Result<Label> {
+        let cell = |name| self.cell(item, name).unwrap_or_default();
         let verdict = match verdict.to_lowercase().trim_start_matches("verdict_") {
             "relevant" | "yes" | "y" | "1" | "true" => Verdict::Relevant,
             "irrelevant" | "no" | "n" | "0" | "false" => Verdict::Irrelevant,
@@ -71,18 +106,29 @@ impl Import {
             .filter(|name| !name.is_empty() && self.session.is_some())
             .map(String::from)
             .collect();
-        Ok(Label { item_id: plain(&item.id), verdict: verdict.into(), author: cell("author"), failed_groups })
+        Ok(Label {
+            item_id: self.plain(&item.id).into(),
+            verdict: verdict.into(),
+            author: cell("author").into(),
+            failed_groups,
+        })
     }
 
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let labels = rows_with(&self.file, "verdict")?
-            .iter()
-            .map(|(verdict, item)| self.label(verdict, item))
-            .collect::<Result<Vec<_>>>()?;
-        let mut explorer = Client::new(&setup, &self.connection).await?.explorer;
-        let session_id = match self.corpus.clone() {
-            None => self.session.unwrap_or_default(),
-            Some(corpus_id) => {
+        let rows = rows_with(&self.file, "verdict")?;
+        let labels = rows.iter().map(|(verdict, row)| self.label(verdict, row)).collect::<Result<Vec<_>>>()?;
+        let mut client = Client::new(&setup, &self.connection).await?;
+        let corpus_id = match &self.session {
+            Some(session) => client.session(session).await?.corpus_id,
+            None => self.corpus.clone().unwrap_or_default(),
+        };
+        for (_, row) in &rows {
+            self.check_content(&mut client, &corpus_id, row).await?;
+        }
+        let mut explorer = client.explorer;
+        let session_id = match self.session {
+            Some(session_id) => session_id,
+            None => {
                 let created = explorer.create_session(CreateSessionRequest { corpus_id, ..Default::default() }).await?;
                 created.into_inner().session.unwrap_or_default().session_id
             }

@@ -30,6 +30,14 @@ pub async fn finish(client: &mut Client, job: Job) -> Result<Job> {
     job
 }
 
+/// Finishes and reports a job, for a command that has more to do.
+pub async fn conclude(client: &mut Client, job: Job) -> Result<()> {
+    let job = finish(client, job).await?;
+    // Waiting for the job took over Ctrl-C.
+    tokio::spawn(async { tokio::signal::ctrl_c().await.map(|()| std::process::exit(130)) });
+    report(client, &job).await
+}
+
 /// Shows a job's progress until it is over.
 pub async fn watch(client: &mut Client, mut job: Job) -> Result<Job> {
     let bar = ProgressBar::new(job.total)

@@ -12,6 +12,7 @@ mod reference;
 mod search;
 mod serve;
 mod simulate;
+mod start;
 mod terminal;
 mod tokens;
 

@@ -23,10 +23,10 @@ pub struct Reading {
     /// What the source holds
     #[arg(long)]
     kind: Option<Kind>,
-    /// The column of ids
+    /// The column of ids; the corpus remembers it
     #[arg(long, value_name = "NAME")]
     id_column: Option<String>,
-    /// A column of the text; repeat it to join several
+    /// A column of the text; repeat it to join several. The corpus remembers them
     #[arg(long, value_name = "NAME")]
     text_column: Vec<String>,
     /// The column of vectors
@@ -44,7 +44,7 @@ pub struct Reading {
     /// A table's decimal mark, "." or ","
     #[arg(long, value_name = "MARK")]
     decimal_mark: Option<String>,
-    /// Make the corpus match the source: delete the items that it lacks, and let row numbers change meaning
+    /// Make the corpus match the source: delete the items that it lacks, and let labels follow rows that have moved
     #[arg(long)]
     replace: bool,
     /// The encoder, whether of texts or of images: see --text-model and --image-model

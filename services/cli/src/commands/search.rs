@@ -33,6 +33,22 @@ impl By {
     }
 }
 
+#[derive(Args, Default, PartialEq)]
+pub(super) struct Filtering {
+    /// Only items with this metadata; may be repeated
+    #[arg(long, value_name = "COLUMN=VALUE")]
+    filter: Vec<String>,
+}
+
+impl Filtering {
+    pub(super) fn filter(&self) -> Result<Filter> {
+        let pair = |text: &String| {
+            text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("--filter takes COLUMN=VALUE")
+        };
+        Ok(Filter { metadata: self.filter.iter().map(pair).collect::<Result<_>>()?, ..Default::default() })
+    }
+}
+
 #[derive(Args)]
 pub struct Search {
     /// The corpus to search
@@ -43,9 +59,8 @@ pub struct Search {
     /// How many matches, up to 1,000
     #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
-    /// Only items with this metadata; may be repeated
-    #[arg(long, value_name = "COLUMN=VALUE")]
-    filter: Vec<String>,
+    #[command(flatten)]
+    filtering: Filtering,
     /// Print an array of `item_id` and `score`
     #[arg(long)]
     json: bool,
@@ -55,11 +70,7 @@ pub struct Search {
 
 impl Search {
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let pair = |text: &String| {
-            text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("--filter takes COLUMN=VALUE")
-        };
-        let filter =
-            Some(Filter { metadata: self.filter.iter().map(pair).collect::<Result<_>>()?, ..Default::default() });
+        let filter = Some(self.filtering.filter()?);
         let request =
             SearchSimilarRequest { corpus_id: self.corpus, query: self.by.query()?, limit: self.limit, filter };
         let matches =

@@ -124,7 +124,10 @@ pub async fn explore(mut client: Client, session: Session) -> Result<()> {
     if let Ok(description) = explorer.describe_results(DescribeResultsRequest { session_id: id() }).await {
         line(format!("\nAs SQL: WHERE {}", printable(&description.into_inner().where_clause)))?;
     }
-    line(format!("\nSave them with `exnav export {0} --output results.csv`, or go on with `--session {0}`.", id()))
+    line(format!(
+        "\nSave them with `exnav export {0} --output results.csv`, or go on with `exnav explore --terminal --session {0}`.",
+        id()
+    ))
 }
 
 pub fn results(as_json: bool, results: &[RankedItem]) -> Result<()> {

@@ -19,7 +19,11 @@ pub async fn json_to_grpc(request: Request, next: Next) -> Response {
         return next.run(request).await;
     }
     let Some(method) = frames::method(request.uri().path()).filter(|_| request.method() == Method::POST) else {
-        return failure(&Status::not_found("call an RPC as POST /exnav.v1.Service/Method"));
+        return failure(&Status::not_found(format!(
+            "{} {} is no RPC; call one as POST /exnav.v1.Service/Method",
+            request.method(),
+            request.uri().path()
+        )));
     };
     let (mut parts, body) = request.into_parts();
     parts.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));

@@ -2,6 +2,7 @@
 
 mod commands;
 mod corpora;
+mod edits;
 mod harness;
 mod security;
 mod sessions;

@@ -5,7 +5,7 @@ use super::trees::{Tree, is_stray};
 use super::{Content, Options, RawItem, Result, Sink, Source, counted, extension};
 use crate::encoders::picture;
 use crate::item::{IMAGE_BYTES, TEXT_BYTES, failure};
-use exnav_store::Kind;
+use exnav_store::{Ids, Kind};
 use std::io::Read;
 
 const IMAGES: [&str; 11] = ["jpg", "jpeg", "jpe", "jfif", "png", "apng", "gif", "webp", "tif", "tiff", "bmp"];
@@ -81,5 +81,5 @@ pub(super) fn open(mut tree: Tree, options: &Options) -> Result<Source> {
             sink(content.map(|content| RawItem { id: name.into(), content, metadata: Default::default() }))
         })
     });
-    Ok(Source { kind, columns: Vec::new(), count, numbered: false, summary, reader })
+    Ok(Source { kind, columns: Vec::new(), count, ids: Ids::Own, summary, reader })
 }

@@ -4,7 +4,7 @@ use super::stream::File;
 use super::{Content, Options, RawItem, Record, Records, Result, Sink, Source, counted, delimited, numbers, plain};
 use crate::item::failure;
 use exnav_learn::graph::Graph;
-use exnav_store::{Failure, Kind};
+use exnav_store::{Failure, Ids, Kind};
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -156,7 +156,7 @@ impl Edges {
             kind: Kind::Graph,
             columns: vec!["degree".into(), "neighbours".into()],
             count,
-            numbered: false,
+            ids: Ids::Own,
             summary,
             reader,
         }

@@ -89,7 +89,7 @@ pub(super) fn document(file: File) -> Records {
                     }
                     _ => {
                         return Err(
-                            "it must be a list of records, or an object that holds exactly one such list".into()
+                            "it must be a list of records, as pandas writes with orient=\"records\", or an object that holds exactly one".into()
                         );
                     }
                 }

@@ -4,7 +4,7 @@ use super::numbers::{self, Evidence};
 use super::survey::Survey;
 use super::{Cell, Content, Entry, Options, RawItem, Record, Records, Result, Sink, Source, counted, graph, plain};
 use crate::item::failure;
-use exnav_store::{Kind, Metadata};
+use exnav_store::{Ids, Kind, Metadata};
 
 /// How each record becomes an item.
 struct Layout {
@@ -47,8 +47,7 @@ pub(super) fn open(records: Records, options: &Options) -> Result<Source> {
     } else {
         return Err(format!("no column suits the kind {}", wanted.unwrap_or_default()).into());
     };
-    let inferred_id = survey.named("id").filter(|&at| 2 * survey.columns[at].filled >= survey.records - survey.faults);
-    let id = options.id_column.as_deref().map(|name| survey.chosen(name)).transpose()?.or(inferred_id);
+    let id = survey.id_column(options)?;
     let (mut marks, no_evidence) = (Vec::new(), Evidence::default());
     if kind == Kind::Table {
         let columns = survey.columns.iter().enumerate();
@@ -78,12 +77,11 @@ impl Layout {
         let columns: Vec<_> = (0..self.survey.columns.len()).filter(|&at| self.is_metadata(at)).map(name).collect();
         let kind = self.kind;
         let count = self.survey.records;
-        let numbered = self.id.is_none();
         let content = self.content.iter().map(|&at| format!("{:?}", name(at))).collect::<Vec<_>>().join(" and ");
         let numeric = self.marks.iter().flatten().count();
         let what = match kind {
             Kind::Table => format!(
-                "a table of {}, with {} and {} of categories",
+                "a table of {}, with {} and {} of categories or dates",
                 counted(count, "row"),
                 counted(numeric, "numeric column"),
                 columns.len() - numeric
@@ -91,13 +89,15 @@ impl Layout {
             Kind::Vectors => format!("{} from {content}", counted(count, "vector")),
             _ => format!("{} from {content}", counted(count, "text")),
         };
-        let ids = self.id.map_or("ids are row numbers".into(), |at| format!("ids from {:?}", name(at)));
-        let summary = [&what, &ids, remark].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
+        let origin = self.id.map_or("ids are row numbers".into(), |at| format!("ids from {:?}", name(at)));
+        let ids = self.id.map_or(Ids::RowNumbers, |at| Ids::Column(name(at)));
+        let summary =
+            [&what, &origin, remark].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
         let reader = Box::new(move |sink: Sink| {
             let mut numbers = 0..;
             records(&mut |record| sink(self.entry(numbers.next().unwrap_or(0), record))).map(drop)
         });
-        Source { kind, columns, count, numbered, summary, reader }
+        Source { kind, columns, count, ids, summary, reader }
     }
 
     fn entry(&self, number: usize, Record { place: (unit, line), cells }: Record) -> Entry {

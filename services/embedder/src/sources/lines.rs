@@ -2,7 +2,7 @@
 
 use super::stream::File;
 use super::{Content, RawItem, Result, Source, counted};
-use exnav_store::Kind;
+use exnav_store::{Ids, Kind};
 
 pub(super) fn open(file: File) -> Result<Source> {
     let mut count = 0;
@@ -18,5 +18,5 @@ pub(super) fn open(file: File) -> Result<Source> {
         })
     });
     let summary = format!("{}, one a line; ids are row numbers", counted(count, "text"));
-    Ok(Source { kind: Kind::Texts, columns: Vec::new(), count, numbered: true, summary, reader })
+    Ok(Source { kind: Kind::Texts, columns: Vec::new(), count, ids: Ids::RowNumbers, summary, reader })
 }

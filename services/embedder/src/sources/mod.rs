@@ -24,7 +24,7 @@ pub use crate::item::{Content, Entry, RawItem};
 use crate::Problem;
 use cell::Cell;
 use exnav_proto::SourceOptions;
-use exnav_store::Kind;
+use exnav_store::{Ids, Kind, Profile};
 use exnav_wire::invalid;
 use std::path::{Path, PathBuf};
 
@@ -44,10 +44,12 @@ pub struct Options {
     pub replace: bool,
     /// A folder that links must not lead out of.
     pub confine: Option<PathBuf>,
+    /// The corpus so far. A file that has its columns of ids and of text is read by them.
+    pub earlier: Profile,
 }
 
 impl Options {
-    /// Leaves `kind` and `confine` to the caller.
+    /// Leaves `kind`, `confine` and `earlier` to the caller.
     pub(crate) fn from_proto(given: SourceOptions) -> exnav_wire::Result<Self> {
         let set = |value: String| Some(value).filter(|value| !value.is_empty());
         let encoding = |label: String| {
@@ -84,8 +86,7 @@ pub struct Source {
     /// The names of the metadata.
     pub columns: Vec<String>,
     pub count: usize,
-    /// Whether the ids are row numbers.
-    pub numbered: bool,
+    pub ids: Ids,
     /// What was inferred, for the user to check.
     pub summary: String,
     reader: Box<dyn FnOnce(Sink) -> Result<()> + Send>,

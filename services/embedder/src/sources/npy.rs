@@ -3,7 +3,7 @@
 use super::stream::File;
 use super::{Content, RawItem, Result, Sink, Source, counted};
 use crate::item::{DIMENSIONS, failure};
-use exnav_store::Kind;
+use exnav_store::{Ids, Kind};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use npyz::{DType, NpyHeader, Order};
@@ -71,5 +71,5 @@ pub(super) fn open(file: File) -> Result<Source> {
         Ok(())
     });
     let summary = format!("{} of {width} values; ids are row numbers", counted(count, "vector"));
-    Ok(Source { kind: Kind::Vectors, columns: Vec::new(), count, numbered: true, summary, reader })
+    Ok(Source { kind: Kind::Vectors, columns: Vec::new(), count, ids: Ids::RowNumbers, summary, reader })
 }

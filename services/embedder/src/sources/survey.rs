@@ -4,7 +4,7 @@ use super::cell::SHORTEST_UNNAMED_VECTOR;
 use super::numbers::Evidence;
 use super::{Cell, Options, Record, Result, plain};
 use crate::item::COLUMNS;
-use exnav_store::Kind;
+use exnav_store::{Ids, Kind};
 use std::collections::HashMap;
 
 /// In the order in which they are joined into one text.
@@ -54,10 +54,10 @@ impl Column {
         sampled > 0 && self.words >= 4 * sampled && 2 * self.distinct.len() > sampled
     }
 
-    /// Its place in a joined text, if its name is like `title` or `article_title` and its cells agree.
+    /// Its place in a joined text, if its name is like `title`, `article_title` or `abstract_note`, and its cells agree.
     fn text_rank(&self) -> Option<usize> {
-        let rank =
-            TEXT_NAMES.iter().position(|name| self.plain == *name || self.plain.rsplit('_').next() == Some(name))?;
+        let ends = [self.plain.split('_').next(), self.plain.rsplit('_').next()];
+        let rank = TEXT_NAMES.iter().position(|name| ends.contains(&Some(name)))?;
         (self.plain == "text"
             || self.filled > 0 && (SURE_TEXT_NAMES.contains(&self.plain.as_str()) || self.is_free_text()))
         .then_some(rank)
@@ -138,6 +138,15 @@ impl Survey {
         (0..self.columns.len()).filter(|&at| test(&self.columns[at])).collect()
     }
 
+    pub fn id_column(&self, options: &Options) -> Result<Option<usize>> {
+        let inferred = self.named("id").filter(|&at| 2 * self.columns[at].filled >= self.records - self.faults);
+        match (&options.id_column, &options.earlier.ids) {
+            (Some(name), _) => self.chosen(name).map(Some),
+            (None, Ids::Column(name)) => Ok(self.named(name).or(inferred)),
+            (None, _) => Ok(inferred),
+        }
+    }
+
     pub fn vector_column(&self, options: &Options) -> Result<Option<usize>> {
         let is_long =
             |c: &Column| c.longest_list >= SHORTEST_UNNAMED_VECTOR || VECTOR_NAMES.contains(&c.plain.as_str());
@@ -153,6 +162,10 @@ impl Survey {
     pub fn text_columns(&self, options: &Options) -> Result<Vec<usize>> {
         if !options.text_columns.is_empty() {
             return options.text_columns.iter().map(|name| self.chosen(name)).collect();
+        }
+        let earlier: Option<Vec<_>> = options.earlier.text_columns.iter().map(|name| self.named(name)).collect();
+        if let Some(columns) = earlier.filter(|columns| !columns.is_empty()) {
+            return Ok(columns);
         }
         let mut named = self.matching(|column| column.text_rank().is_some());
         named.sort_by_key(|&at| self.columns[at].text_rank());

@@ -1,9 +1,10 @@
 use super::{Context, PAGE};
 use crate::client::all_pages;
 use crate::output::{self, word};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Subcommand;
 use exnav_proto::*;
+use std::collections::HashSet;
 
 #[derive(Subcommand)]
 pub enum Corpora {
@@ -63,7 +64,11 @@ impl Corpora {
                 let response = client
                     .delete_items(DeleteItemsRequest { corpus_id: corpus.clone(), item_ids: ids.clone() })
                     .await?;
-                context.conclude(response.into_inner().job.unwrap_or_default()).await
+                let job = response.into_inner().job.unwrap_or_default();
+                let unknown = ids.iter().collect::<HashSet<_>>().len() as u64 - job.deleted;
+                context.conclude(job).await?;
+                ensure!(unknown == 0, "the corpus did not have {unknown} of those ids");
+                Ok(())
             }
         }
     }

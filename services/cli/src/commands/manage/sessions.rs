@@ -3,6 +3,7 @@ use crate::client::all_pages;
 use crate::commands::terminal;
 use crate::output::{self};
 use anyhow::Result;
+use chrono::DateTime;
 use clap::Subcommand;
 use exnav_proto::*;
 
@@ -44,17 +45,14 @@ impl Sessions {
                     let page = client.list_sessions(request).await?.into_inner();
                     Ok((page.sessions, page.next_page_token))
                 });
-                let cells = |s: &Session| [&s.session_id, &s.corpus_id, &s.name, &s.query_text].map(String::clone);
-                output::list(context.json, &sessions.await?, ["SESSION", "CORPUS", "NAME", "QUERY"], cells)
+                let cells = |s: &Session| {
+                    let started = DateTime::from_timestamp_millis(s.create_time_ms).unwrap_or_default();
+                    let started = started.format("%F %R UTC").to_string();
+                    [&s.session_id, &started, &s.corpus_id, &s.name, &s.query_text].map(String::clone)
+                };
+                output::list(context.json, &sessions.await?, ["SESSION", "STARTED", "CORPUS", "NAME", "QUERY"], cells)
             }
-            Self::Show { session } => context.show(
-                &client
-                    .get_session(GetSessionRequest { session_id: session.clone() })
-                    .await?
-                    .into_inner()
-                    .session
-                    .unwrap_or_default(),
-            ),
+            Self::Show { session } => context.show(&context.client.clone().session(session).await?),
             Self::Progress { session } => {
                 let progress =
                     client.get_progress(GetProgressRequest { session_id: session.clone() }).await?.into_inner();

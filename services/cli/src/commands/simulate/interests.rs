@@ -173,6 +173,9 @@ async fn load(index: &Index) -> Result<SqliteConnection> {
                         (Domain::Levels(levels), level) => {
                             values.push_bind(Some(levels[level as usize].clone()).filter(|level| !level.is_empty()))
                         }
+                        (Domain::Numbers { dates: Some(dates), .. }, days) if !days.is_nan() => {
+                            values.push_bind(dates.write(days))
+                        }
                         (Domain::Numbers { .. }, number) => {
                             values.push_bind(Some(number).filter(|number| !number.is_nan()))
                         }

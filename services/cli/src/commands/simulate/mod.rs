@@ -128,10 +128,7 @@ impl Simulate {
         let id = self.corpus.clone().or(self.path.as_deref().map(ingest::corpus_for)).unwrap_or_default();
         if let Some(path) = &self.path {
             let (job, _) = ingest::start(&mut client, path, &id, self.reading.clone()).await?;
-            let job = job::finish(&mut client, job).await?;
-            job::report(&mut client, &job).await?;
-            // The ingest took over Ctrl-C.
-            tokio::spawn(async { tokio::signal::ctrl_c().await.map(|()| std::process::exit(130)) });
+            job::conclude(&mut client, job).await?;
         }
         let store = client.local.expect("the client is local").store;
         let corpus = store.corpus(&id).await?;
