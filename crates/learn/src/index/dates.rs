@@ -14,7 +14,7 @@ pub struct Notation {
 }
 
 /// Fractions of a second and any zone are passed over, as a comparison of texts would.
-pub(super) fn days(cell: &str) -> Option<f64> {
+pub fn days(cell: &str) -> Option<f64> {
     let (date, rest) = cell.split_at_checked(DATE_LENGTH)?;
     let time = match rest.strip_prefix([' ', 'T']) {
         Some(time) => ["%H:%M:%S", "%H:%M"].iter().find_map(|form| NaiveTime::parse_and_remainder(time, form).ok())?.0,

@@ -2,7 +2,9 @@
 
 use super::numbers::{self, Evidence};
 use super::survey::Survey;
-use super::{Cell, Content, Entry, Options, RawItem, Record, Records, Result, Sink, Source, counted, graph, plain};
+use super::{
+    Cell, Content, Entry, Options, RawItem, Record, Records, Result, Sink, Source, counted, dates, graph, plain,
+};
 use crate::item::failure;
 use exnav_store::{Ids, Kind, Metadata};
 
@@ -72,6 +74,10 @@ impl Layout {
         Some(at) != self.id && !self.content.contains(&at) && self.survey.columns[at].filled > 0
     }
 
+    fn date_form(&self, at: usize) -> Option<&'static str> {
+        self.survey.columns[at].dates.settled().filter(|_| self.kind == Kind::Table)
+    }
+
     fn into_source(self, records: Records, remark: &str) -> Source {
         let name = |at: usize| self.survey.columns[at].name.clone();
         let columns: Vec<_> = (0..self.survey.columns.len()).filter(|&at| self.is_metadata(at)).map(name).collect();
@@ -91,8 +97,15 @@ impl Layout {
         };
         let origin = self.id.map_or("ids are row numbers".into(), |at| format!("ids from {:?}", name(at)));
         let ids = self.id.map_or(Ids::RowNumbers, |at| Ids::Column(name(at)));
-        let summary =
-            [&what, &origin, remark].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
+        let unclear = self.survey.columns.iter().filter(|column| kind == Kind::Table && column.dates.is_ambiguous());
+        let unclear = unclear.map(|column| {
+            format!(
+                "{:?} is read as categories, as its days and months could be either; write them like 2024-01-31",
+                column.name
+            )
+        });
+        let parts = [what, origin, remark.into()].into_iter().chain(unclear);
+        let summary = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
         let reader = Box::new(move |sink: Sink| {
             let mut numbers = 0..;
             records(&mut |record| sink(self.entry(numbers.next().unwrap_or(0), record))).map(drop)
@@ -140,10 +153,13 @@ impl Layout {
         Ok(RawItem { id, content, metadata })
     }
 
-    /// A table's numbers are stored in plain notation.
+    /// A table's numbers and dates are stored in plain notation.
     fn value(&self, at: usize, cell: &Cell) -> String {
         match (cell, self.marks.get(at)) {
             (Cell::Text(text), Some(&Some(mark))) => numbers::read(text.trim(), mark).unwrap_or_default(),
+            (Cell::Text(text), _) if let Some(form) = self.date_form(at) => {
+                dates::read(text.trim(), form).unwrap_or_default()
+            }
             _ => cell.text(),
         }
     }

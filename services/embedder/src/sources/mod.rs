@@ -2,6 +2,7 @@
 
 mod bucket;
 mod cell;
+mod dates;
 mod delimited;
 mod folder;
 mod graph;

@@ -1,6 +1,7 @@
 //! A first pass over a file with columns, which finds what each column holds.
 
 use super::cell::SHORTEST_UNNAMED_VECTOR;
+use super::dates::Forms;
 use super::numbers::Evidence;
 use super::{Cell, Options, Record, Result, plain};
 use crate::item::COLUMNS;
@@ -42,6 +43,7 @@ pub(super) struct Column {
     /// Hashes of some of its values.
     distinct: std::collections::HashSet<u64>,
     pub evidence: Evidence,
+    pub dates: Forms,
 }
 
 impl Column {
@@ -116,6 +118,7 @@ impl Survey {
                         column.words += words(text);
                         column.distinct.insert(xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
                     }
+                    column.dates.see(text.trim());
                     column.evidence.see(text.trim(), || format!("{unit} {number}"));
                 }
                 _ => column.evidence.typed_number(),
