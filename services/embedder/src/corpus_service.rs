@@ -210,7 +210,7 @@ fn entry(item: NewItem) -> Entry {
 }
 
 fn corpus(corpus: store::Corpus) -> Corpus {
-    let store::Profile { kind, model, width, columns, .. } = corpus.profile;
+    let store::Profile { kind, model, width, columns, ids, .. } = corpus.profile;
     let kind = KINDS.into_iter().find(|(own, _)| *own == kind).map_or(0, |(_, kind)| kind.into());
     Corpus {
         corpus_id: corpus.id,
@@ -219,6 +219,7 @@ fn corpus(corpus: store::Corpus) -> Corpus {
         size: corpus.size,
         columns,
         dimensions: width as u32,
+        numbered: ids == store::Ids::RowNumbers,
         create_time_ms: corpus.created_at,
     }
 }

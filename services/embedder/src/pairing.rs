@@ -11,7 +11,9 @@ pub const FOLLOWING: &str = "Labels then follow their rows, and those on rewritt
 const ITEMS_AT_ONCE: usize = 4096;
 
 /// What may show that an item and a row are the same, surest first.
-type Marks = [Option<u64>; 4];
+type Marks = [Option<u64>; 6];
+/// These many marks are shared only by true copies, which pair up in order. The others count only where unique.
+const SURE_MARKS: usize = 3;
 
 fn digest(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -26,6 +28,8 @@ struct Marker {
     link: Option<String>,
     /// The columns that both sides have.
     shared: HashSet<String>,
+    /// Whether those are all that the items have.
+    is_whole: bool,
 }
 
 impl Marker {
@@ -37,7 +41,7 @@ impl Marker {
             Ids::Column(name) => others.get(&plain(name)).cloned(),
             _ => None,
         });
-        Self { kind: corpus.kind, link, shared: &old & &new }
+        Self { kind: corpus.kind, link, shared: &old & &new, is_whole: old.is_subset(&new) }
     }
 
     fn marks(&self, ids: &Ids, id: &str, hash: i64, text: &str, metadata: &Metadata) -> Marks {
@@ -46,12 +50,20 @@ impl Marker {
             Ids::Column(name) if plain(name) == *link => Some(id),
             _ => cells.get(link).copied(),
         });
+        if linked.is_some() {
+            return [linked.map(digest), None, None, None, None, None];
+        }
+        let is_told_by_cells = matches!(self.kind, Kind::Texts | Kind::Table);
+        let mut unnamed: Vec<_> = cells.values().copied().collect();
+        unnamed.sort_unstable();
         cells.retain(|name, _| self.shared.contains(name));
-        let is_told_by_cells = self.kind == Kind::Texts || self.kind == Kind::Table && !cells.is_empty();
+        let shared = is_told_by_cells.then(|| digest((text, cells)));
         [
-            linked.map(digest),
+            None,
             Some(hash as u64),
-            is_told_by_cells.then(|| digest((text, cells))),
+            shared.filter(|_| self.is_whole),
+            is_told_by_cells.then(|| digest((text, unnamed))),
+            shared,
             (self.kind == Kind::Texts).then(|| digest(text)),
         ]
     }
@@ -76,17 +88,25 @@ impl Marker {
     }
 }
 
-/// For each item, the position of its row. Copies pair up in order.
+/// For each item, the position of its row.
 fn pair<A, B>(items: &[(A, Marks)], rows: &[(B, Marks)]) -> Vec<Option<usize>> {
     let mut partners = vec![None; items.len()];
     let mut is_taken = vec![false; rows.len()];
     for kind in 0..Marks::default().len() {
-        let mut free = HashMap::<_, Vec<_>>::new();
-        for (at, (_, marks)) in rows.iter().enumerate().rev().filter(|(at, _)| !is_taken[*at]) {
-            marks[kind].into_iter().for_each(|mark| free.entry(mark).or_default().push(at));
+        let mut alike = HashMap::<_, (Vec<_>, Vec<_>)>::new();
+        for at in (0..items.len()).filter(|&at| partners[at].is_none()) {
+            items[at].1[kind].into_iter().for_each(|mark| alike.entry(mark).or_default().0.push(at));
         }
-        for (partner, (_, marks)) in partners.iter_mut().zip(items).filter(|(partner, _)| partner.is_none()) {
-            *partner = marks[kind].and_then(|mark| free.get_mut(&mark)?.pop()).inspect(|&at| is_taken[at] = true);
+        for at in (0..rows.len()).filter(|&at| !is_taken[at]) {
+            rows[at].1[kind].into_iter().for_each(|mark| alike.entry(mark).or_default().1.push(at));
+        }
+        for (items, rows) in
+            alike.into_values().filter(|(items, rows)| kind < SURE_MARKS || items.len() * rows.len() == 1)
+        {
+            for (item, row) in items.into_iter().zip(rows) {
+                partners[item] = Some(row);
+                is_taken[row] = true;
+            }
         }
     }
     partners

@@ -25,7 +25,7 @@ fn changes_ids(corpus: &Corpus, source: &Source) -> bool {
     corpus.changes > 0
         && match (&corpus.profile.ids, &source.ids) {
             (Ids::RowNumbers, Ids::Column(_)) | (Ids::Column(_), Ids::RowNumbers) => true,
-            (Ids::Column(old), Ids::Column(_)) => source.columns.iter().any(|name| plain(name) == plain(old)),
+            (Ids::Column(old), Ids::Column(new)) => plain(old) != plain(new),
             _ => false,
         }
 }
@@ -77,9 +77,6 @@ impl Ingester {
         let amend = |profile: &mut Profile| {
             let known: Vec<_> = profile.columns.iter().map(|name| plain(name)).collect();
             add_columns(profile, source.columns.iter().filter(|name| !known.contains(&plain(name))));
-            if !options.text_columns.is_empty() {
-                profile.text_columns.clone_from(&options.text_columns);
-            }
             if !is_renaming {
                 profile.ids.clone_from(&source.ids);
             }
@@ -98,7 +95,13 @@ impl Ingester {
                 let mut stager = Stager::new(&this.store, corpus, &job, &this.work_waiting);
                 stager.refuse_changes = refuse_changes;
                 stager.take_all(read_in_background(source)).await?;
-                if deletes_unseen { stager.delete_unseen().await } else { Ok(()) }
+                if deletes_unseen {
+                    stager.delete_unseen().await?;
+                }
+                if !options.text_columns.is_empty() {
+                    this.store.amend_profile(job.corpus, |profile| profile.text_columns = options.text_columns).await?;
+                }
+                Ok(())
             };
             // The job records the outcome.
             this.run(&job, work).await.ok();

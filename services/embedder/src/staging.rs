@@ -156,8 +156,12 @@ impl<'a> Stager<'a> {
             let ids: Vec<_> = items.iter().map(|item| item.id.as_str()).collect();
             let known = self.store.look_up(self.job.corpus, &ids).await?;
             let is_same = |item: &RawItem| known.get(&item.id).map(|(_, hash)| *hash == item.hash());
-            for changed in items.iter().filter(|item| self.refuse_changes && is_same(item) == Some(false)) {
-                self.require_same_text(changed, known[&changed.id].0).await?;
+            if let Some(changed) = items.iter().find(|item| self.refuse_changes && is_same(item) == Some(false)) {
+                return Err(Error::Precondition(format!(
+                    "the source has no id column, and its row number {} (from 0) differs from the corpus's item of that \
+                     number; use another corpus, or if this is a new version of it pass --replace. {FOLLOWING}",
+                    changed.id
+                )));
             }
             // Another job's shard may be about to change an item that looks the same now.
             if !others_queued {
@@ -172,19 +176,6 @@ impl<'a> Stager<'a> {
         self.store.stage(self.job, blob.as_deref().zip(Some(items.len())), read - items.len(), &failures).await?;
         self.work_waiting.notify_one();
         Ok(())
-    }
-
-    /// A row whose text stands is the same item, whatever has become of its other cells.
-    async fn require_same_text(&self, changed: &RawItem, key: u32) -> Result<()> {
-        let stored = self.store.items(self.job.corpus, &[key]).await?.pop().flatten();
-        if stored.is_some_and(|stored| changed.content == Content::Text(stored.text)) {
-            return Ok(());
-        }
-        Err(Error::Precondition(format!(
-            "the source has no id column, and its row number {} (from 0) differs from the corpus's item of that number; \
-             use another corpus, or if this is a new version of it pass --replace. {FOLLOWING}",
-            changed.id
-        )))
     }
 
     /// Deletes the corpus's items that the source did not mention.

@@ -28,11 +28,14 @@ impl Notation {
         Self { separator: cells.find_map(|cell| cell.chars().nth(DATE_LENGTH)) }
     }
 
-    /// Midnight is written as its date alone, which sorts before that day's times however they are written.
+    /// Without a time of midnight or seconds of zero, so that it sorts no later than the same moment however written.
     pub fn write(self, days: f64) -> String {
         let moment = DateTime::from_timestamp((days * DAY).round() as i64, 0).unwrap_or_default();
         match self.separator.filter(|_| moment.time() != NaiveTime::MIN) {
-            Some(separator) => format!("{}{separator}{}", moment.date_naive(), moment.time()),
+            Some(separator) => {
+                let time = moment.time().to_string();
+                format!("{}{separator}{}", moment.date_naive(), time.strip_suffix(":00").unwrap_or(&time))
+            }
             None => moment.date_naive().to_string(),
         }
     }

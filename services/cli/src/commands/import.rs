@@ -45,11 +45,13 @@ pub fn rows_with(path: &str, column: &str) -> Result<Vec<(String, RawItem)>> {
     Ok(rows)
 }
 
-/// Whether two cells agree, as far as a spreadsheet that has saved one of them leaves it.
+/// What stays of a cell when a spreadsheet saves it.
+fn letters(cell: &str) -> String {
+    cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 fn alike(a: &str, b: &str) -> bool {
-    let opening =
-        |cell: &str| cell.chars().filter(|c| c.is_alphanumeric()).take(200).collect::<String>().to_lowercase();
-    opening(a) == opening(b) || a.parse::<f32>().is_ok_and(|a| b.parse() == Ok(a))
+    a.parse::<f32>().ok().zip(b.parse().ok()).map_or_else(|| letters(a) == letters(b), |(a, b)| a == b)
 }
 
 impl Import {
@@ -63,21 +65,17 @@ impl Import {
 
     /// A row number means another item in another version of a file, which the row's own content gives away.
     async fn check_content(&self, client: &mut Client, corpus_id: &str, row: &RawItem) -> Result<()> {
-        if row.metadata.is_empty() || row.id.parse::<u32>().is_err() {
+        if row.metadata.is_empty() {
             return Ok(());
         }
         let request = GetItemRequest { corpus_id: corpus_id.into(), item_id: row.id.clone() };
         let item = client.corpora.get_item(request).await?.into_inner().item.unwrap_or_default();
+        let is_comparable = |name: &str| !exnav_explorer::OWN_COLUMNS.contains(&name.to_lowercase().as_str());
+        let mut cells = item.metadata.iter().filter(|(name, _)| is_comparable(name));
         let is_alike = match self.cell(row, "text").filter(|_| !item.text.is_empty()) {
-            Some(text) => alike(text, &item.text),
-            None => {
-                let shared = item
-                    .metadata
-                    .iter()
-                    .filter(|(name, _)| !exnav_explorer::OWN_COLUMNS.contains(&name.to_lowercase().as_str()));
-                let cells: Vec<_> = shared.filter_map(|(name, own)| Some(alike(self.cell(row, name)?, own))).collect();
-                2 * cells.iter().filter(|&&is_alike| !is_alike).count() < cells.len().max(1)
-            }
+            // An item's text may join several columns.
+            Some(text) => letters(&item.text).contains(&letters(text)),
+            None => cells.all(|(name, own)| self.cell(row, name).is_none_or(|cell| alike(cell, own))),
         };
         ensure!(
             is_alike,
@@ -122,7 +120,10 @@ impl Import {
             Some(session) => client.session(session).await?.corpus_id,
             None => self.corpus.clone().unwrap_or_default(),
         };
-        for (_, row) in &rows {
+        let corpus =
+            client.corpora.get_corpus(GetCorpusRequest { corpus_id: corpus_id.clone() }).await?.into_inner().corpus;
+        let is_numbered = corpus.is_some_and(|corpus| corpus.numbered);
+        for (_, row) in rows.iter().filter(|_| is_numbered) {
             self.check_content(&mut client, &corpus_id, row).await?;
         }
         let mut explorer = client.explorer;

@@ -50,10 +50,26 @@ fn labels_follow_rows_that_move_whether_texts_or_a_table() {
 }
 
 #[test]
-fn a_text_whose_other_cells_change_needs_no_flag() {
+fn a_text_keeps_its_label_when_its_other_cells_change_and_a_refused_choice_of_columns_is_forgotten() {
     let labelled = Labelled::new("ticket,text,score");
-    assert!(labelled.ingest(&format!("ticket,text,score\n{}", ROWS.join("\n").replace(",3", ",9")), &[]).ok);
+    let edited = format!("ticket,text,score\n{}", ROWS.join("\n").replace(",3", ",9"));
+    assert!(!labelled.ingest(&edited, &["--text-column", "score"]).ok);
+    assert!(labelled.ingest(&edited, &["--replace"]).ok);
     assert_eq!(labelled.home.json(&["corpora", "item", "c", "2"])["metadata"]["score"], "9");
+    assert_eq!(labelled.labels(), ["2 clouds relevant", "3 drums irrelevant"]);
+}
+
+#[test]
+fn rows_are_not_paired_by_a_column_that_many_share() {
+    let home = Home::new();
+    let ingest =
+        |content: &str| home.type_into(&["ingest", &home.write("a.csv", content), "--corpus", "c", "--replace"], "");
+    assert!(ingest("sex,height\nM,150\nM,160\nM,170\n").ok);
+    let session =
+        text(&home.json(&["import", &home.write("l.csv", "id,verdict\n0,yes\n"), "--corpus", "c"])["session_id"]);
+    assert!(ingest("sex,metres\nM,1.7\nM,1.6\nM,1.5\n").err.contains("would lose their labels"));
+    assert!(ingest("sex,cm\nM,170\nM,160\nM,150\n").ok);
+    assert_eq!(home.json(&["export", &session, "--labels"])["cm"], "150");
 }
 
 #[test]
@@ -66,6 +82,10 @@ fn labels_survive_a_change_of_ids_which_is_then_remembered() {
     assert_eq!(labelled.labels(), ["73 dark clouds relevant", "74 drums irrelevant"]);
     assert!(labelled.ingest(edited, &["--id-column", "score", "--replace"]).ok);
     assert_eq!(labelled.labels(), ["3 dark clouds relevant", "4 drums irrelevant"]);
+    let renumbered = "uid,ticket,text\na,73,dark clouds\nb,74,drums\n";
+    assert!(!labelled.ingest(renumbered, &["--id-column", "uid"]).ok);
+    assert!(labelled.ingest(renumbered, &["--id-column", "uid", "--replace"]).ok);
+    assert_eq!(labelled.labels(), ["a dark clouds relevant", "b drums irrelevant"]);
 }
 
 #[test]
