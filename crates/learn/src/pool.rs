@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
 
 /// The share of a corpus that a topic is expected to have.
-const TOPIC_SHARE: f32 = 0.016;
+const TOPIC_SHARE: f32 = 0.012;
 const SCOUTS: usize = 16;
 
 /// A sampled item and the chance that it shares a topic with another.

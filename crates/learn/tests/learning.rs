@@ -147,8 +147,8 @@ fn the_papers_learner_reaches_its_target() {
 fn probabilities_of_results_are_calibrated() {
     let pool = pool(&vectors(2500, 1.5));
     let mut judged = Vec::new();
-    for n in 0..20 {
-        let mut run = Run::start(pool.clone(), seeded(n), User::default(), &topics(&pool, &[n]));
+    for n in 0..3 * TOPICS {
+        let mut run = Run::start(pool.clone(), seeded(n), User::default(), &topics(&pool, &[n % TOPICS]));
         run.advance(30);
         let guesses = run.session.results().iter().filter(|result| result.probability < 1.0);
         judged.extend(

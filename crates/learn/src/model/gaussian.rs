@@ -19,7 +19,7 @@ const HINT_FLIP: f64 = 0.15;
 /// The logistic slope that matches probabilities to outcomes. The probit's own, about 1.7, is too timid.
 const CALIBRATION: f32 = 3.5;
 /// While answers are few, F1 gains from counting in a little more than the even odds of the posterior.
-const LEAN: f32 = 0.38;
+const LEAN: f32 = 0.28;
 /// How many sites may be refitted after an answer, and how far from its fixed point one must be, in standard deviations.
 const SITES_PER_ANSWER: usize = 12;
 const TOLERANCE: f64 = 0.05;

@@ -51,7 +51,7 @@ fn letters(cell: &str) -> String {
 }
 
 fn alike(a: &str, b: &str) -> bool {
-    a.parse::<f32>().ok().zip(b.parse().ok()).map_or_else(|| letters(a) == letters(b), |(a, b)| a == b)
+    a.parse::<f64>().ok().zip(b.parse::<f64>().ok()).map_or_else(|| letters(a) == letters(b), |(a, b)| a == b)
 }
 
 impl Import {
