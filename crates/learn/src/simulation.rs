@@ -158,10 +158,3 @@ impl Run {
 pub fn checkpoints(budget: usize) -> Vec<usize> {
     std::iter::successors(Some(2.min(budget)), |&n| (n < budget).then(|| (n + (n / 8).max(1)).min(budget))).collect()
 }
-
-/// Where a curve of F1 at `checkpoints` reaches `target` and stays there.
-pub fn labels_to_reach(checkpoints: &[usize], curve: &[f64], target: f64) -> Option<f64> {
-    let Some(last) = curve.iter().rposition(|&f1| f1 < target) else { return Some(*checkpoints.first()? as f64) };
-    let progress = (target - curve[last]) / (curve.get(last + 1)? - curve[last]);
-    Some(checkpoints[last] as f64 + progress * (checkpoints[last + 1] - checkpoints[last]) as f64)
-}
