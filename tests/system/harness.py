@@ -6,6 +6,7 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
+import uuid
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -49,6 +50,14 @@ def service(action, name):
     subprocess.run([ROOT / "tests/services.sh", action, name], check=True)
 
 
+def create_database(*options):
+    """An empty PostgreSQL database's URL."""
+    server, name = os.environ["TEST_POSTGRES"], f"t{uuid.uuid4().hex}"
+    createdb = [f"{os.environ['TEST_TOOLS']}/createdb", "--maintenance-db", f"{server}/postgres"]
+    subprocess.run([*createdb, *options, name], check=True)
+    return f"{server}/{name}"
+
+
 class Process:
     def __init__(self, command, environment, log):
         self.log, self.token = log, environment.get("EXNAV_TOKEN", "")
@@ -69,7 +78,11 @@ class Process:
         self.process.kill()
         self.process.wait()
 
-    def call(self, method, **fields):
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(30) == 0
+
+    def call(self, method, /, **fields):
         """The last message that the call sends."""
         name = "CorpusService" if any(word in method for word in CORPUS_METHODS) else "ExplorationService"
         url, headers = f"http://{self.address}/exnav.v1.{name}/{method}", {"authorization": f"Bearer {self.token}"}
@@ -83,6 +96,10 @@ class Process:
         if "error" in response:
             raise Refused(**response["error"])
         return response
+
+    def finish(self, method, **fields):
+        """Makes a call that starts a job, and returns the job when it is over."""
+        return self.call("WatchJob", job_id=self.call(method, **fields)["job"]["jobId"])["job"]
 
     def session(self, corpus_id, **fields):
         return self.call("CreateSession", corpus_id=corpus_id, **fields)["session"]["sessionId"]

@@ -9,7 +9,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from harness import TICKETS, Refused, direct, status_of, until
+from harness import TICKETS, Refused, create_database, direct, status_of, until
 
 
 def put_object(key, file):
@@ -119,14 +119,14 @@ def test_a_source_may_be_an_s3_prefix_or_object_under_a_root(cluster):
         assert cluster.run("ingest", outside, "--corpus", "x", "--server", address, check=False).returncode == 1
 
 
-def test_a_backup_taken_while_serving_restores_whole(site, new_database):
+def test_a_backup_taken_while_serving_restores_whole(site):
     site.run("ingest", TICKETS, "--corpus", "tickets")
     server = site.start("serve")
     session = server.session("tickets")
     server.tell(session, "T001")
     expected = server.call("ListResults", session_id=session)
     if url := site.environment.get("EXNAV_DATABASE_URL"):
-        tools, restored = os.environ["TEST_TOOLS"], new_database()
+        tools, restored = os.environ["TEST_TOOLS"], create_database()
         subprocess.run(
             f"{tools}/pg_dump --format custom {url} | {tools}/pg_restore --dbname {restored}", shell=True, check=True
         )
