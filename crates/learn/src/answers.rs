@@ -14,7 +14,11 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn of(relevant: bool) -> Self {
-        if relevant { Self::Relevant } else { Self::Irrelevant }
+        if relevant {
+            Self::Relevant
+        } else {
+            Self::Irrelevant
+        }
     }
 
     pub fn relevant(self) -> Option<bool> {
@@ -39,7 +43,12 @@ fn is_zero(mask: &u32) -> bool {
 
 impl Label {
     pub fn new(key: Key, verdict: Verdict) -> Self {
-        Self { key, verdict, author: String::new(), failed_groups: 0 }
+        Self {
+            key,
+            verdict,
+            author: String::new(),
+            failed_groups: 0,
+        }
     }
 }
 
@@ -64,7 +73,10 @@ impl Answers {
         let row = self.history.remove(position).1;
         self.by_row.retain(|_, positions| {
             positions.retain(|&other| other != position);
-            positions.iter_mut().filter(|other| **other > position).for_each(|other| *other -= 1);
+            positions
+                .iter_mut()
+                .filter(|other| **other > position)
+                .for_each(|other| *other -= 1);
             !positions.is_empty()
         });
         row
@@ -88,16 +100,20 @@ impl Answers {
 
     /// The labels in force, with their positions in the history, in the order of their rows.
     pub fn standing(&self) -> impl Iterator<Item = (Row, usize, &Label)> {
-        self.by_row.iter().filter_map(|(&row, positions)| positions.last().map(|&at| (row, at, &self.history[at].0)))
+        self.by_row.iter().filter_map(|(&row, positions)| {
+            positions.last().map(|&at| (row, at, &self.history[at].0))
+        })
     }
 
     /// The rows answered yes or no.
     pub fn decided(&self) -> impl Iterator<Item = (Row, bool)> {
-        self.standing().filter_map(|(row, _, label)| Some((row, label.verdict.relevant()?)))
+        self.standing()
+            .filter_map(|(row, _, label)| Some((row, label.verdict.relevant()?)))
     }
 
     pub fn yes_rows(&self) -> impl Iterator<Item = Row> {
-        self.decided().filter_map(|(row, relevant)| relevant.then_some(row))
+        self.decided()
+            .filter_map(|(row, relevant)| relevant.then_some(row))
     }
 
     pub fn latest_rows(&self) -> impl Iterator<Item = Row> {

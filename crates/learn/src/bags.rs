@@ -48,9 +48,16 @@ pub(crate) struct Bags {
 impl Bags {
     pub fn new(pool: &Pool) -> Self {
         let count = pool.index.cell_count();
-        let cells = (0..count).filter(|&cell| pool.members(cell).len() > 0).collect();
+        let cells = (0..count)
+            .filter(|&cell| pool.members(cell).len() > 0)
+            .collect();
         Self {
-            bags: vec![Bag { id: String::new(), cells, divided: false, pruned: false }],
+            bags: vec![Bag {
+                id: String::new(),
+                cells,
+                divided: false,
+                pruned: false,
+            }],
             pruned_cells: vec![false; count],
         }
     }
@@ -68,20 +75,36 @@ impl Bags {
     }
 
     pub fn id_of(&self, cell: usize) -> Option<&str> {
-        self.leaves().find(|bag| bag.cells.contains(&cell)).map(|bag| bag.id.as_str())
+        self.leaves()
+            .find(|bag| bag.cells.contains(&cell))
+            .map(|bag| bag.id.as_str())
     }
 
     pub fn check(&self, id: &str) -> Result<(), Error> {
-        self.bags[1..].iter().any(|bag| bag.id == id).then_some(()).ok_or_else(|| Error::UnknownBag(id.into()))
+        self.bags[1..]
+            .iter()
+            .any(|bag| bag.id == id)
+            .then_some(())
+            .ok_or_else(|| Error::UnknownBag(id.into()))
     }
 
     /// Clusters a bag's cells into at most `count` finer bags.
     pub fn plan(&self, pool: &Pool, parent: &str, count: usize) -> Result<Split, Error> {
-        let bag = self.bags.iter().find(|bag| bag.id == parent).ok_or_else(|| Error::UnknownBag(parent.into()))?;
+        let bag = self
+            .bags
+            .iter()
+            .find(|bag| bag.id == parent)
+            .ok_or_else(|| Error::UnknownBag(parent.into()))?;
         if bag.divided || bag.cells.len() < if parent.is_empty() { 1 } else { 2 } {
             return Err(Error::Indivisible(parent.into()));
         }
-        let clusters = cluster(&bag.cells.iter().map(|&cell| pool.index.centres[cell]).collect::<Vec<_>>(), count);
+        let clusters = cluster(
+            &bag.cells
+                .iter()
+                .map(|&cell| pool.index.centres[cell])
+                .collect::<Vec<_>>(),
+            count,
+        );
         let witnesses = |number: usize| {
             let cells = bag
                 .cells
@@ -89,33 +112,76 @@ impl Bags {
                 .zip(&clusters)
                 .filter(|(_, cluster)| **cluster == number)
                 .map(|(&cell, _)| pool.index.cell(cell));
-            let stride = cells.clone().map(|rows| rows.len()).sum::<usize>().div_ceil(WITNESSES).max(1);
-            cells.flatten().step_by(stride).map(|row| pool.index.key(row)).collect::<Vec<_>>()
+            let stride = cells
+                .clone()
+                .map(|rows| rows.len())
+                .sum::<usize>()
+                .div_ceil(WITNESSES)
+                .max(1);
+            cells
+                .flatten()
+                .step_by(stride)
+                .map(|row| pool.index.key(row))
+                .collect::<Vec<_>>()
         };
         Ok(Split {
             parent: parent.into(),
-            witnesses: (0..count).map(witnesses).filter(|keys| !keys.is_empty()).collect(),
+            witnesses: (0..count)
+                .map(witnesses)
+                .filter(|keys| !keys.is_empty())
+                .collect(),
         })
     }
 
     pub fn divide(&mut self, pool: &Pool, split: &Split) {
-        let Some(parent) = self.bags.iter_mut().find(|bag| bag.id == split.parent && !bag.divided) else { return };
+        let Some(parent) = self
+            .bags
+            .iter_mut()
+            .find(|bag| bag.id == split.parent && !bag.divided)
+        else {
+            return;
+        };
         let centre = |(number, keys): (u16, &Vec<Key>)| {
             let mut mean: Reduced = [0.0; _];
             let rows: Vec<_> = keys.iter().filter_map(|&key| pool.index.row(key)).collect();
-            rows.iter().for_each(|&row| add_scaled(&mut mean, (rows.len() as f32).recip(), &pool.index.reduced(row)));
+            rows.iter().for_each(|&row| {
+                add_scaled(
+                    &mut mean,
+                    (rows.len() as f32).recip(),
+                    &pool.index.reduced(row),
+                )
+            });
             (!rows.is_empty()).then_some((number, mean))
         };
-        let (numbers, centres): (Vec<_>, Vec<_>) = (0..).zip(&split.witnesses).filter_map(centre).unzip();
+        let (numbers, centres): (Vec<_>, Vec<_>) =
+            (0..).zip(&split.witnesses).filter_map(centre).unzip();
         if centres.is_empty() {
             return;
         }
         parent.divided = true;
-        let nearest = cells::assign(&parent.cells.iter().map(|&c| pool.index.centres[c]).collect::<Vec<_>>(), &centres);
-        let nearest: Vec<_> = nearest.into_iter().map(|at| numbers[usize::from(at)]).collect();
+        let nearest = cells::assign(
+            &parent
+                .cells
+                .iter()
+                .map(|&c| pool.index.centres[c])
+                .collect::<Vec<_>>(),
+            &centres,
+        );
+        let nearest: Vec<_> = nearest
+            .into_iter()
+            .map(|at| numbers[usize::from(at)])
+            .collect();
         let child = |number: u16| Bag {
-            id: format!("{}.{}", parent.id, number + 1).trim_start_matches('.').into(),
-            cells: parent.cells.iter().zip(&nearest).filter(|(_, n)| **n == number).map(|(&cell, _)| cell).collect(),
+            id: format!("{}.{}", parent.id, number + 1)
+                .trim_start_matches('.')
+                .into(),
+            cells: parent
+                .cells
+                .iter()
+                .zip(&nearest)
+                .filter(|(_, n)| **n == number)
+                .map(|(&cell, _)| cell)
+                .collect(),
             divided: false,
             pruned: parent.pruned,
         };
@@ -125,10 +191,16 @@ impl Bags {
 
     /// Prunes or restores a bag with all the bags inside it.
     pub fn set_pruned(&mut self, id: &str, pruned: bool) {
-        let inside = |other: &str| other.strip_prefix(id).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let inside = |other: &str| {
+            other
+                .strip_prefix(id)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
         for bag in self.bags.iter_mut().filter(|bag| inside(&bag.id)) {
             bag.pruned = pruned;
-            bag.cells.iter().for_each(|&cell| self.pruned_cells[cell] = pruned);
+            bag.cells
+                .iter()
+                .for_each(|&cell| self.pruned_cells[cell] = pruned);
         }
     }
 
@@ -140,15 +212,27 @@ impl Bags {
             pruned: bag.pruned,
             examples: spread_out(pool, &bag.cells, examples),
         };
-        let mut summaries: Vec<_> = self.leaves().map(summary).filter(|bag| bag.size > 0).collect();
-        summaries
-            .sort_by_cached_key(|bag| bag.id.split('.').map(|part| part.parse().ok()).collect::<Vec<Option<u16>>>());
+        let mut summaries: Vec<_> = self
+            .leaves()
+            .map(summary)
+            .filter(|bag| bag.size > 0)
+            .collect();
+        summaries.sort_by_cached_key(|bag| {
+            bag.id
+                .split('.')
+                .map(|part| part.parse().ok())
+                .collect::<Vec<Option<u16>>>()
+        });
         summaries
     }
 
     /// The rows in the bag called `id`.
     pub fn members<'a>(&'a self, pool: &'a Pool, id: &'a str) -> impl Iterator<Item = Row> {
-        self.bags.iter().filter(move |bag| bag.id == id).flat_map(|bag| &bag.cells).flat_map(|&c| pool.members(c))
+        self.bags
+            .iter()
+            .filter(move |bag| bag.id == id)
+            .flat_map(|bag| &bag.cells)
+            .flat_map(|&c| pool.members(c))
     }
 }
 
@@ -156,9 +240,18 @@ fn cluster(centres: &[Reduced], count: usize) -> Vec<usize> {
     if centres.len() <= count {
         return (0..centres.len()).collect();
     }
-    let records = DatasetBase::from(Array2::from_shape_fn((centres.len(), LEADING), |(row, i)| centres[row][i]));
-    let settings = KMeans::params_with_rng(count, random(0, 0)).n_runs(1).max_n_iterations(20).tolerance(1e-3);
-    let clusters: Array1<usize> = settings.fit(&records).expect("there are more cells than bags").predict(&records);
+    let records = DatasetBase::from(Array2::from_shape_fn(
+        (centres.len(), LEADING),
+        |(row, i)| centres[row][i],
+    ));
+    let settings = KMeans::params_with_rng(count, random(0, 0))
+        .n_runs(1)
+        .max_n_iterations(20)
+        .tolerance(1e-3);
+    let clusters: Array1<usize> = settings
+        .fit(&records)
+        .expect("there are more cells than bags")
+        .predict(&records);
     clusters.to_vec()
 }
 
@@ -166,20 +259,39 @@ fn cluster(centres: &[Reduced], count: usize) -> Vec<usize> {
 fn spread_out(pool: &Pool, cells: &[usize], count: usize) -> Vec<Row> {
     let in_bag = |at: &usize| cells.binary_search(&usize::from(pool.cells[*at])).is_ok();
     let sampled: Vec<_> = (0..pool.sample.len()).filter(in_bag).collect();
-    let sampled: Vec<_> = sampled.iter().copied().step_by(sampled.len().div_ceil(EXAMPLE_CANDIDATES).max(1)).collect();
+    let sampled: Vec<_> = sampled
+        .iter()
+        .copied()
+        .step_by(sampled.len().div_ceil(EXAMPLE_CANDIDATES).max(1))
+        .collect();
     let directions: Vec<_> = sampled.iter().map(|&at| pool.points.smooth[at]).collect();
     let typicality: Vec<f32> = sampled.par_iter().map(|&at| pool.kin(at)).collect();
     let mut distances = vec![2.0f32; sampled.len()];
     let mut examples = Vec::new();
     for _ in 0..count.min(sampled.len()) {
-        let next = top(distances.iter().zip(&typicality).map(|(distance, typical)| distance * (typical + 1.0)), 1)[0];
+        let next = top(
+            distances
+                .iter()
+                .zip(&typicality)
+                .map(|(distance, typical)| distance * (typical + 1.0)),
+            1,
+        )[0];
         examples.push(pool.sample[sampled[next]]);
-        let apart = cosines(&directions, &directions[next]).into_iter().map(|cosine| 1.0 - cosine);
-        distances.iter_mut().zip(apart).for_each(|(distance, apart)| *distance = distance.min(apart));
+        let apart = cosines(&directions, &directions[next])
+            .into_iter()
+            .map(|cosine| 1.0 - cosine);
+        distances
+            .iter_mut()
+            .zip(apart)
+            .for_each(|(distance, apart)| *distance = distance.min(apart));
         distances[next] = -1.0;
     }
     // A small bag of a large corpus has few sampled members.
-    let others: Vec<_> =
-        cells.iter().flat_map(|&c| pool.members(c)).filter(|row| !examples.contains(row)).take(count).collect();
+    let others: Vec<_> = cells
+        .iter()
+        .flat_map(|&c| pool.members(c))
+        .filter(|row| !examples.contains(row))
+        .take(count)
+        .collect();
     examples.into_iter().chain(others).take(count).collect()
 }

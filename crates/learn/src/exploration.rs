@@ -85,7 +85,8 @@ impl Exploration {
             Event::Audit(plan) => self.audit = Some(plan.clone()),
         }
         if self.history.is_due(self.answers.history.len()) {
-            self.history.record(self.answers.history.len(), self.snapshot());
+            self.history
+                .record(self.answers.history.len(), self.snapshot());
         }
     }
 
@@ -97,7 +98,9 @@ impl Exploration {
         if self.answers.times_answered(row) == 1 {
             self.coverage.cover(&self.pool, row, 1);
         }
-        if let (Verdict::Relevant, Some(bag)) = (label.verdict, self.pruned_bag(row).map(String::from)) {
+        if let (Verdict::Relevant, Some(bag)) =
+            (label.verdict, self.pruned_bag(row).map(String::from))
+        {
             self.bags.set_pruned(&bag, false);
             self.restored_by.push((row, bag));
         }
@@ -105,8 +108,14 @@ impl Exploration {
     }
 
     fn undo(&mut self, key: Key, author: &str) {
-        let position = self.answers.history.iter().rposition(|(label, _)| label.key == key && label.author == author);
-        let Some(row) = position.and_then(|position| self.answers.remove(position)) else { return };
+        let position = self
+            .answers
+            .history
+            .iter()
+            .rposition(|(label, _)| label.key == key && label.author == author);
+        let Some(row) = position.and_then(|position| self.answers.remove(position)) else {
+            return;
+        };
         if self.answers.times_answered(row) == 0 {
             self.coverage.cover(&self.pool, row, -1);
             self.reopened = Some(row);
@@ -128,12 +137,16 @@ impl Exploration {
 
     /// The items believed relevant, likeliest first. Answers override the model.
     pub fn results(&self) -> &[Ranked] {
-        self.results.get_or_init(|| results::ranked(self, results::likely_rows(self)))
+        self.results
+            .get_or_init(|| results::ranked(self, results::likely_rows(self)))
     }
 
     /// The same from a scan of every item: the reference that [`Self::results`] is measured against.
     pub fn exhaustive_results(&self) -> Vec<Ranked> {
-        results::ranked(self, results::positive(self, &self.pool.rows().collect::<Vec<_>>()))
+        results::ranked(
+            self,
+            results::positive(self, &self.pool.rows().collect::<Vec<_>>()),
+        )
     }
 
     /// The model's own view, whatever the answers on these rows.
@@ -162,13 +175,18 @@ impl Exploration {
     pub fn labels(&self) -> Vec<(Row, &Label)> {
         let mut standing: Vec<_> = self.answers.standing().collect();
         standing.sort_unstable_by_key(|(_, position, _)| *position);
-        standing.into_iter().map(|(row, _, label)| (row, label)).collect()
+        standing
+            .into_iter()
+            .map(|(row, _, label)| (row, label))
+            .collect()
     }
 
     /// The latest label by `author` on an item that still exists.
     pub fn latest_label(&self, author: &str) -> Option<&Label> {
         let mut latest_first = self.answers.history.iter().rev();
-        latest_first.find(|(label, row)| row.is_some() && label.author == author).map(|(label, _)| label)
+        latest_first
+            .find(|(label, row)| row.is_some() && label.author == author)
+            .map(|(label, _)| label)
     }
 
     /// How to divide a bag, or the corpus if `parent` is empty. Apply it as [`Event::Split`].
@@ -189,12 +207,17 @@ impl Exploration {
     }
 
     pub fn pruned_bag(&self, row: Row) -> Option<&str> {
-        self.is_pruned(row).then(|| self.bags.id_of(self.pool.index.cell_of(row))).flatten()
+        self.is_pruned(row)
+            .then(|| self.bags.id_of(self.pool.index.cell_of(row)))
+            .flatten()
     }
 
     /// Roughly the memory held, apart from a pool that is shared.
     pub fn bytes(&self) -> usize {
-        let results = self.results.get().map_or(0, |results| size_of_val(&results[..]));
+        let results = self
+            .results
+            .get()
+            .map_or(0, |results| size_of_val(&results[..]));
         self.model.bytes()
             + self.pool.own_bytes()
             + results

@@ -30,7 +30,10 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(nodes: usize, edges: &[(u32, u32, f32)]) -> Self {
-        let both_ways = edges.iter().filter(|(a, b, _)| a != b).flat_map(|&(a, b, w)| [(a, b, w), (b, a, w)]);
+        let both_ways = edges
+            .iter()
+            .filter(|(a, b, _)| a != b)
+            .flat_map(|&(a, b, w)| [(a, b, w), (b, a, w)]);
         let mut sorted: Vec<_> = both_ways.collect();
         sorted.par_sort_unstable_by_key(|&(from, to, weight)| (from, to, weight.to_bits()));
         let mut starts = vec![0; nodes + 1];
@@ -50,13 +53,19 @@ impl Graph {
     /// A unit vector for each node.
     pub fn embed(&self) -> Vec<Reduced> {
         let nodes = self.starts.len() - 1;
-        let degrees: Vec<f64> = (0..nodes).map(|n| self.neighbours(n).iter().map(|e| f64::from(e.1)).sum()).collect();
+        let degrees: Vec<f64> = (0..nodes)
+            .map(|n| self.neighbours(n).iter().map(|e| f64::from(e.1)).sum())
+            .collect();
         // Without this, tiny components and dangling chains take all the leading eigenvectors.
         let padding = 0.35 * degrees.iter().sum::<f64>() / nodes as f64 + 1e-30;
-        let scales: Vec<_> = degrees.iter().map(|degree| (degree + padding).sqrt().recip() as f32).collect();
+        let scales: Vec<_> = degrees
+            .iter()
+            .map(|degree| (degree + padding).sqrt().recip() as f32)
+            .collect();
         let mut random = random(0, 0);
-        let mut basis: Vec<Reduced> =
-            (0..nodes).map(|_| std::array::from_fn(|_| random.gen_range(-1.0..1.0))).collect();
+        let mut basis: Vec<Reduced> = (0..nodes)
+            .map(|_| std::array::from_fn(|_| random.gen_range(-1.0..1.0)))
+            .collect();
         for _ in 0..ROUNDS {
             self.walk(&scales, &mut basis, 6);
             orthonormalise(&mut basis);
@@ -65,7 +74,9 @@ impl Graph {
         self.walk(&scales, &mut basis, 3);
         for vector in &mut basis {
             // A node that the leading directions do not reach still needs a direction.
-            vector.iter_mut().for_each(|value| *value += 1e-12 * random.gen_range(-1.0..1.0));
+            vector
+                .iter_mut()
+                .for_each(|value| *value += 1e-12 * random.gen_range(-1.0..1.0));
             normalise(vector);
         }
         basis
@@ -77,21 +88,32 @@ impl Graph {
         let mut to = from.clone();
         for start in (0..DIMENSIONS).step_by(STRIP) {
             // A strip holds its values times the node's scale, which spares looking that up for each edge.
-            from.par_iter_mut().zip(&*basis).zip(scales).for_each(|((strip, vector), scale)| {
-                strip.0 = std::array::from_fn(|i| vector[start + i] * scale);
-            });
-            for _ in 0..steps {
-                to.par_iter_mut().zip(scales).enumerate().with_min_len(256).for_each(|(node, (to, scale))| {
-                    let sum = weighted_sum(self.neighbours(node), &from);
-                    to.0 = std::array::from_fn(|i| {
-                        LAZINESS * from[node].0[i] + (1.0 - LAZINESS) * scale * (scale * sum[i])
-                    });
+            from.par_iter_mut()
+                .zip(&*basis)
+                .zip(scales)
+                .for_each(|((strip, vector), scale)| {
+                    strip.0 = std::array::from_fn(|i| vector[start + i] * scale);
                 });
+            for _ in 0..steps {
+                to.par_iter_mut()
+                    .zip(scales)
+                    .enumerate()
+                    .with_min_len(256)
+                    .for_each(|(node, (to, scale))| {
+                        let sum = weighted_sum(self.neighbours(node), &from);
+                        to.0 = std::array::from_fn(|i| {
+                            LAZINESS * from[node].0[i] + (1.0 - LAZINESS) * scale * (scale * sum[i])
+                        });
+                    });
                 std::mem::swap(&mut from, &mut to);
             }
-            basis.par_iter_mut().zip(&from).zip(scales).for_each(|((vector, strip), scale)| {
-                vector[start..][..STRIP].copy_from_slice(&strip.0.map(|value| value / scale));
-            });
+            basis
+                .par_iter_mut()
+                .zip(&from)
+                .zip(scales)
+                .for_each(|((vector, strip), scale)| {
+                    vector[start..][..STRIP].copy_from_slice(&strip.0.map(|value| value / scale));
+                });
         }
     }
 }
@@ -100,20 +122,37 @@ impl Graph {
 fn weighted_sum(edges: &[(u32, f32)], strips: &[Strip]) -> [f32; STRIP] {
     let mut sum = [0.0; STRIP];
     for &(other, weight) in edges {
-        sum.iter_mut().zip(&strips[other as usize].0).for_each(|(sum, value)| *sum += weight * value);
+        sum.iter_mut()
+            .zip(&strips[other as usize].0)
+            .for_each(|(sum, value)| *sum += weight * value);
     }
     sum
 }
 
 fn orthonormalise(basis: &mut [Reduced]) {
-    let grams: Vec<_> = basis.par_chunks(BLOCK).map(|block| matrix(block).t().dot(&matrix(block))).collect();
-    let gram = grams.iter().fold(Array2::zeros((DIMENSIONS, DIMENSIONS)), |sum, gram| sum + gram);
+    let grams: Vec<_> = basis
+        .par_chunks(BLOCK)
+        .map(|block| matrix(block).t().dot(&matrix(block)))
+        .collect();
+    let gram = grams
+        .iter()
+        .fold(Array2::zeros((DIMENSIONS, DIMENSIONS)), |sum, gram| {
+            sum + gram
+        });
     let (values, mut rotation) = eigen(gram.view());
     for (mut column, &value) in rotation.axis_iter_mut(Axis(1)).zip(&values) {
-        column *= if value > 1e-6 * values[0] { value.sqrt().recip() } else { 0.0 };
+        column *= if value > 1e-6 * values[0] {
+            value.sqrt().recip()
+        } else {
+            0.0
+        };
     }
     basis.par_chunks_mut(BLOCK).for_each(|block| {
         let rotated = matrix(block).dot(&rotation);
-        block.as_flattened_mut().iter_mut().zip(&rotated).for_each(|(value, rotated)| *value = *rotated);
+        block
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(&rotated)
+            .for_each(|(value, rotated)| *value = *rotated);
     });
 }

@@ -57,16 +57,29 @@ pub(crate) struct Point {
 
 impl Point {
     pub fn of(index: &Index, row: Row) -> Self {
-        Self::new(index, &index.reduced(row), &index.smoothed[row as usize].map(f32::from), index.terms(row).to_vec())
+        Self::new(
+            index,
+            &index.reduced(row),
+            &index.smoothed[row as usize].map(f32::from),
+            index.terms(row).to_vec(),
+        )
     }
 
     pub fn without_words(&self) -> Self {
-        Self { terms: Vec::new(), ..*self }
+        Self {
+            terms: Vec::new(),
+            ..*self
+        }
     }
 
     pub fn new(index: &Index, reduced: &Reduced, smoothed: &Reduced, terms: Vec<Term>) -> Self {
         let coarse = direction(&index.projection().coarsen(reduced));
-        Self { smooth: direction(smoothed), fine: direction(&index.projection().emphasise(reduced)), coarse, terms }
+        Self {
+            smooth: direction(smoothed),
+            fine: direction(&index.projection().emphasise(reduced)),
+            coarse,
+            terms,
+        }
     }
 }
 
@@ -91,7 +104,12 @@ impl Points {
     }
 
     pub fn get(&self, at: usize) -> Point {
-        Point { smooth: self.smooth[at], fine: self.fine[at], coarse: self.coarse[at], terms: self.terms[at].clone() }
+        Point {
+            smooth: self.smooth[at],
+            fine: self.fine[at],
+            coarse: self.coarse[at],
+            terms: self.terms[at].clone(),
+        }
     }
 
     pub fn cosines(&self, view: View, query: &Point) -> Vec<f32> {
@@ -107,8 +125,12 @@ impl Points {
         let mut postings = &self.postings()[..];
         let mut cosines = vec![0.0; self.len()];
         for term in query {
-            postings = &postings[postings.partition_point(|(other, _)| other.number < term.number)..];
-            for (other, at) in postings.iter().take_while(|(other, _)| other.number == term.number) {
+            postings =
+                &postings[postings.partition_point(|(other, _)| other.number < term.number)..];
+            for (other, at) in postings
+                .iter()
+                .take_while(|(other, _)| other.number == term.number)
+            {
                 cosines[*at as usize] += term.weight * other.weight;
             }
         }
@@ -117,7 +139,11 @@ impl Points {
 
     pub fn postings(&self) -> &Vec<(Term, u32)> {
         self.postings.get_or_init(|| {
-            let placed = self.terms.iter().zip(0..).flat_map(|(terms, at)| terms.iter().map(move |&term| (term, at)));
+            let placed = self
+                .terms
+                .iter()
+                .zip(0..)
+                .flat_map(|(terms, at)| terms.iter().map(move |&term| (term, at)));
             let mut postings: Vec<_> = placed.collect();
             postings.sort_unstable_by_key(|(term, _)| term.number);
             postings

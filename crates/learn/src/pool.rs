@@ -48,7 +48,8 @@ impl Pool {
 
     /// `rows` are in order.
     pub fn limited(index: Arc<Index>, rows: Vec<Row>) -> Self {
-        let picks = rand::seq::index::sample(&mut random(0, 0), rows.len(), rows.len().min(LANDMARKS));
+        let picks =
+            rand::seq::index::sample(&mut random(0, 0), rows.len(), rows.len().min(LANDMARKS));
         let mut sample: Vec<_> = picks.iter().map(|at| rows[at]).collect();
         sample.sort_unstable();
         Self::new(sample, Some(rows), index)
@@ -57,11 +58,18 @@ impl Pool {
     fn new(sample: Vec<Row>, limit: Option<Vec<Row>>, index: Arc<Index>) -> Self {
         let points = Points::of(&index, &sample);
         Self {
-            cells: sample.iter().map(|&row| index.cell_of(row) as u16).collect(),
+            cells: sample
+                .iter()
+                .map(|&row| index.cell_of(row) as u16)
+                .collect(),
             affinities: vec![OnceLock::new(); sample.len()],
             outline: OnceLock::new(),
             // A table's rows differ by less than their directions can tell.
-            copy_cosine: if index.is_table() { f32::MAX } else { copy_cosine(&points.fine) },
+            copy_cosine: if index.is_table() {
+                f32::MAX
+            } else {
+                copy_cosine(&points.fine)
+            },
             landmark_directions: OnceLock::new(),
             layout: OnceLock::new(),
             index,
@@ -87,10 +95,18 @@ impl Pool {
             return outline;
         }
         // Outside the cell: a thread that waits for parallel work takes on other work, which may want this cell too.
-        let few = |all: &[Affinity]| std::array::from_fn(|at| all[(2 * at + 1) * all.len() / (2 * SCOUTS)]);
+        let few = |all: &[Affinity]| {
+            std::array::from_fn(|at| all[(2 * at + 1) * all.len() / (2 * SCOUTS)])
+        };
         // The tenth keeps a lone outlier from counting as a whole topic.
-        let describe = |at| (few(self.affinities(at)), (self.kin(at) + self.topic_size() / 10.0).recip());
-        let (scouts, mut rarities): (_, Vec<_>) = (0..self.sample.len()).into_par_iter().map(describe).unzip();
+        let describe = |at| {
+            (
+                few(self.affinities(at)),
+                (self.kin(at) + self.topic_size() / 10.0).recip(),
+            )
+        };
+        let (scouts, mut rarities): (_, Vec<_>) =
+            (0..self.sample.len()).into_par_iter().map(describe).unzip();
         let mean = rarities.iter().sum::<f32>() / rarities.len() as f32;
         rarities.iter_mut().for_each(|rarity| *rarity /= mean);
         self.outline.get_or_init(|| Outline { scouts, rarities })
@@ -102,7 +118,10 @@ impl Pool {
 
     /// How many sampled items are expected to share a topic with the one at `at`.
     pub(crate) fn kin(&self, at: usize) -> f32 {
-        self.affinities(at).iter().map(|(_, affinity)| affinity).sum()
+        self.affinities(at)
+            .iter()
+            .map(|(_, affinity)| affinity)
+            .sum()
     }
 
     /// The sampled items likely to share a topic with the item at `smooth`: the near ones, by rank and by angle.
@@ -113,11 +132,17 @@ impl Pool {
             let by_rank = 1.0 / (1.0 + (rank as f32 / topic).powi(2));
             (at as u16, by_rank * cosines[at].max(0.0).powi(3))
         };
-        top(cosines.iter().copied(), (2.0 * topic) as usize).into_iter().enumerate().map(affinity).collect()
+        top(cosines.iter().copied(), (2.0 * topic) as usize)
+            .into_iter()
+            .enumerate()
+            .map(affinity)
+            .collect()
     }
 
     pub(crate) fn is_copy(&self, row: Row, of: &[Direction]) -> bool {
-        cosines(of, &Point::of(&self.index, row).fine).into_iter().any(|cosine| cosine > self.copy_cosine)
+        cosines(of, &Point::of(&self.index, row).fine)
+            .into_iter()
+            .any(|cosine| cosine > self.copy_cosine)
     }
 
     pub(crate) fn layout(&self) -> &[(usize, [f32; 2])] {
@@ -126,7 +151,9 @@ impl Pool {
 
     /// Roughly the memory held, if it is not shared with other sessions.
     pub(crate) fn own_bytes(&self) -> usize {
-        self.limit.as_ref().map_or(0, |rows| 4 * rows.len() + 3000 * self.sample.len())
+        self.limit
+            .as_ref()
+            .map_or(0, |rows| 4 * rows.len() + 3000 * self.sample.len())
     }
 
     pub fn len(&self) -> usize {
@@ -138,7 +165,9 @@ impl Pool {
     }
 
     pub fn contains(&self, row: Row) -> bool {
-        self.limit.as_ref().is_none_or(|rows| rows.binary_search(&row).is_ok())
+        self.limit
+            .as_ref()
+            .is_none_or(|rows| rows.binary_search(&row).is_ok())
     }
 
     /// Whether the sample holds every item.
@@ -160,7 +189,11 @@ impl Pool {
 
     pub(crate) fn members(&self, cell: usize) -> impl ExactSizeIterator<Item = Row> {
         let cell = self.index.cell(cell);
-        let position = |row| self.limit.as_ref().map_or(row as usize, |rows| rows.partition_point(|&r| r < row));
+        let position = |row| {
+            self.limit
+                .as_ref()
+                .map_or(row as usize, |rows| rows.partition_point(|&r| r < row))
+        };
         (position(cell.start)..position(cell.end)).map(|at| self.nth(at))
     }
 
@@ -168,10 +201,13 @@ impl Pool {
     pub(crate) fn place(&self, outsider: &Outsider) -> Point {
         let (index, projection) = (&self.index, self.index.projection());
         let fine = |&row| direction(&projection.emphasise(&index.reduced(row)));
-        let among = self.landmark_directions.get_or_init(|| index.landmarks.iter().map(fine).collect());
+        let among = self
+            .landmark_directions
+            .get_or_init(|| index.landmarks.iter().map(fine).collect());
         let reduced = projection.reduce(&outsider.vector);
-        let smoothed =
-            smoothing::smooth_one(&projection.emphasise(&reduced), among, |at| &index.smoothed_landmarks[at]);
+        let smoothed = smoothing::smooth_one(&projection.emphasise(&reduced), among, |at| {
+            &index.smoothed_landmarks[at]
+        });
         Point::new(index, &reduced, &smoothed, index.weigh(&outsider.terms))
     }
 }
@@ -180,7 +216,9 @@ impl Pool {
 fn copy_cosine(fine: &[Direction]) -> f32 {
     let gap = |one: &Direction| {
         let cosines = cosines(fine, one);
-        1.0 - top(cosines.iter().copied(), fine.len() / 50 + 2).last().map_or(0.0, |&at| cosines[at])
+        1.0 - top(cosines.iter().copied(), fine.len() / 50 + 2)
+            .last()
+            .map_or(0.0, |&at| cosines[at])
     };
     let gaps: Vec<_> = fine.iter().step_by(fine.len() / 64 + 1).map(gap).collect();
     1.0 - (gaps.iter().sum::<f32>() / gaps.len().max(1) as f32 / 12.0).clamp(0.002, 0.05)

@@ -14,7 +14,9 @@ pub(crate) fn dots<T: Copy + Into<i16>, const N: usize>(
     // Left to the compiler, this loop is three times slower than with the instruction named.
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = pulp::x86::V3::try_new() {
-        let pairs = |a, b| pulp::cast(avx2.multiply_wrapping_add_adjacent_i16x16(pulp::cast(a), pulp::cast(b)));
+        let pairs = |a, b| {
+            pulp::cast(avx2.multiply_wrapping_add_adjacent_i16x16(pulp::cast(a), pulp::cast(b)))
+        };
         return avx2.vectorize(
             #[inline(always)]
             || dots_by(pairs, rows, query, scale, out),
@@ -22,7 +24,8 @@ pub(crate) fn dots<T: Copy + Into<i16>, const N: usize>(
     }
     let pairs = |a: [i16; 16], b: [i16; 16]| {
         std::array::from_fn(|i| {
-            i32::from(a[2 * i]) * i32::from(b[2 * i]) + i32::from(a[2 * i + 1]) * i32::from(b[2 * i + 1])
+            i32::from(a[2 * i]) * i32::from(b[2 * i])
+                + i32::from(a[2 * i + 1]) * i32::from(b[2 * i + 1])
         })
     };
     dots_by(pairs, rows, query, scale, out);
@@ -103,7 +106,12 @@ pub(crate) fn top(scores: impl IntoIterator<Item = f32>, count: usize) -> Vec<us
 /// A score and its position as one integer, the least for the best.
 fn rank(score: f32, position: usize) -> u64 {
     let bits = score.to_bits();
-    u64::from(if score.is_sign_negative() { bits } else { i32::MAX as u32 - bits }) << 32 | position as u64
+    u64::from(if score.is_sign_negative() {
+        bits
+    } else {
+        i32::MAX as u32 - bits
+    }) << 32
+        | position as u64
 }
 
 fn position(rank: u64) -> usize {
@@ -117,12 +125,18 @@ fn contenders(scores: &[f32], count: usize) -> Vec<u64> {
     let (mut best, mut floor) = (Vec::new(), f32::NEG_INFINITY);
     for (number, block) in scores.chunks(LANES).enumerate() {
         // Most blocks hold no contender, which takes a few instructions to see.
-        if block.as_array::<LANES>().is_some_and(|block| !block.iter().fold(false, |any, &score| any | (score > floor)))
-        {
+        if block.as_array::<LANES>().is_some_and(|block| {
+            !block
+                .iter()
+                .fold(false, |any, &score| any | (score > floor))
+        }) {
             continue;
         }
         best.extend(
-            (number * LANES..).zip(block).filter(|(_, score)| **score > floor).map(|(at, &score)| rank(score, at)),
+            (number * LANES..)
+                .zip(block)
+                .filter(|(_, score)| **score > floor)
+                .map(|(at, &score)| rank(score, at)),
         );
         if best.len() > count.saturating_mul(2) {
             floor = scores[position(*best.select_nth_unstable(count.saturating_sub(1)).1)];
@@ -140,11 +154,18 @@ mod tests {
     fn top_agrees_with_a_stable_sort() {
         let mut random = crate::random(0, 0);
         for _ in 0..500 {
-            let score =
-                |_| if random.gen_bool(0.1) { f32::NEG_INFINITY } else { random.gen_range(-40..40) as f32 / 8.0 };
+            let score = |_| {
+                if random.gen_bool(0.1) {
+                    f32::NEG_INFINITY
+                } else {
+                    random.gen_range(-40..40) as f32 / 8.0
+                }
+            };
             let scores: Vec<_> = (0..300).map(score).collect();
             let count = random.gen_range(0..20usize).pow(2);
-            let mut sorted: Vec<_> = (0..scores.len()).filter(|&at| scores[at].is_finite()).collect();
+            let mut sorted: Vec<_> = (0..scores.len())
+                .filter(|&at| scores[at].is_finite())
+                .collect();
             sorted.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
             sorted.truncate(count);
             assert_eq!(super::top(scores, count), sorted);

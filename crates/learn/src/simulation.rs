@@ -21,21 +21,33 @@ pub struct Interest {
 
 impl FromIterator<Row> for Interest {
     fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
-        Self { relevant: rows.into_iter().collect(), groups: Arc::default() }
+        Self {
+            relevant: rows.into_iter().collect(),
+            groups: Arc::default(),
+        }
     }
 }
 
 /// A box in the leading components around a random item that holds `share` of the corpus: the paper's range query.
 pub fn random_region(index: &Index, share: f32, random: &mut Random) -> Vec<Row> {
     let centre = index.leading(random.gen_range(0..index.len() as Row));
-    let widths: Vec<_> =
-        index.variances().iter().take(LEADING).map(|variance| variance.sqrt() * random.gen_range(0.6..1.4)).collect();
+    let widths: Vec<_> = index
+        .variances()
+        .iter()
+        .take(LEADING)
+        .map(|variance| variance.sqrt() * random.gen_range(0.6..1.4))
+        .collect();
     let closeness = |row| {
         let offsets = index.leading(row).into_iter().zip(centre).zip(&widths);
-        -offsets.map(|((value, centre), width)| (value - centre).abs() / width).fold(0.0, f32::max)
+        -offsets
+            .map(|((value, centre), width)| (value - centre).abs() / width)
+            .fold(0.0, f32::max)
     };
     let size = ((index.len() as f32 * share).round() as usize).max(1);
-    top((0..index.len() as Row).map(closeness), size).into_iter().map(|row| row as Row).collect()
+    top((0..index.len() as Row).map(closeness), size)
+        .into_iter()
+        .map(|row| row as Row)
+        .collect()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +71,12 @@ pub struct User {
 
 impl Default for User {
     fn default() -> Self {
-        Self { seeded: true, slip_rate: 0.0, pruning: Pruning::None, batch: 1 }
+        Self {
+            seeded: true,
+            slip_rate: 0.0,
+            pruning: Pruning::None,
+            batch: 1,
+        }
     }
 }
 
@@ -84,35 +101,55 @@ impl Run {
     pub fn start(pool: Arc<Pool>, settings: Settings, user: User, interest: &Interest) -> Self {
         let random = random(settings.seed, u64::MAX);
         let Interest { relevant, groups } = interest.clone();
-        let mut run =
-            Self { session: Exploration::new(pool.clone(), settings), relevant, groups, labels: 0, user, random };
+        let mut run = Self {
+            session: Exploration::new(pool.clone(), settings),
+            relevant,
+            groups,
+            labels: 0,
+            user,
+            random,
+        };
         if user.pruning != Pruning::None {
             run.prune();
         }
         if user.seeded {
             let yes = run.relevant.iter().copied().choose(&mut run.random);
-            let no = pool.rows().filter(|row| !run.relevant.contains(row)).choose(&mut run.random);
-            yes.into_iter().chain(no).for_each(|row| run.answer(row, false));
+            let no = pool
+                .rows()
+                .filter(|row| !run.relevant.contains(row))
+                .choose(&mut run.random);
+            yes.into_iter()
+                .chain(no)
+                .for_each(|row| run.answer(row, false));
         }
         run
     }
 
     fn prune(&mut self) {
-        let Ok(split) = self.session.plan_split("", BAGS) else { return };
+        let Ok(split) = self.session.plan_split("", BAGS) else {
+            return;
+        };
         self.session.apply(&Event::Split(split));
         let mut bags = self.session.bags(BAG_EXAMPLES);
         bags.retain(|bag| match self.user.pruning {
-            Pruning::AllSeeing => {
-                !self.session.bags.members(&self.session.pool, &bag.id).any(|r| self.relevant.contains(&r))
-            }
+            Pruning::AllSeeing => !self
+                .session
+                .bags
+                .members(&self.session.pool, &bag.id)
+                .any(|r| self.relevant.contains(&r)),
             _ => !bag.examples.iter().any(|row| self.relevant.contains(row)),
         });
-        self.session.apply(&Event::Prune(bags.into_iter().map(|bag| bag.id).collect()));
+        self.session
+            .apply(&Event::Prune(bags.into_iter().map(|bag| bag.id).collect()));
     }
 
     pub fn answer(&mut self, row: Row, slips: bool) {
         let verdict = Verdict::of(self.relevant.contains(&row) != slips);
-        let failed = self.groups.iter().enumerate().filter(|(_, passes)| !passes[row as usize] && !slips);
+        let failed = self
+            .groups
+            .iter()
+            .enumerate()
+            .filter(|(_, passes)| !passes[row as usize] && !slips);
         let failed_groups = failed.map(|(group, _)| 1 << group).sum();
         self.session.apply(&Event::Labels(vec![Label {
             failed_groups,
@@ -124,7 +161,9 @@ impl Run {
     /// Answers until `labels` have been given in all, or the questions run out.
     pub fn advance(&mut self, labels: usize) {
         while self.labels < labels {
-            let questions = self.session.questions(self.user.batch.min(labels - self.labels), &[]);
+            let questions = self
+                .session
+                .questions(self.user.batch.min(labels - self.labels), &[]);
             if questions.is_empty() {
                 return;
             }
@@ -137,7 +176,10 @@ impl Run {
 
     pub fn quality(&self) -> Quality {
         let results = self.session.results();
-        let hits = results.iter().filter(|result| self.relevant.contains(&result.row)).count() as f64;
+        let hits = results
+            .iter()
+            .filter(|result| self.relevant.contains(&result.row))
+            .count() as f64;
         let found = results.len() as f64;
         let wanted = self.relevant.len() as f64;
         Quality {
@@ -149,12 +191,19 @@ impl Run {
 
     /// The share of the relevant items that the user has been shown and said "yes" to.
     pub fn seen(&self) -> f64 {
-        self.session.answers.yes_rows().filter(|row| self.relevant.contains(row)).count() as f64
+        self.session
+            .answers
+            .yes_rows()
+            .filter(|row| self.relevant.contains(row))
+            .count() as f64
             / self.relevant.len() as f64
     }
 }
 
 /// Label counts at which to measure, ever further apart, ending at `budget`.
 pub fn checkpoints(budget: usize) -> Vec<usize> {
-    std::iter::successors(Some(2.min(budget)), |&n| (n < budget).then(|| (n + (n / 8).max(1)).min(budget))).collect()
+    std::iter::successors(Some(2.min(budget)), |&n| {
+        (n < budget).then(|| (n + (n / 8).max(1)).min(budget))
+    })
+    .collect()
 }

@@ -30,7 +30,12 @@ fn listed(keys: std::ops::Range<usize>) -> Vec<Listed> {
 fn revise(index: Index, items: &[Listed]) -> Option<(Index, usize)> {
     let (mut builder, new) = Builder::revise(index, items)?;
     for &(place, key) in &new {
-        builder.add(&[Entry { key, place, vector: ALL.row(place as usize).to_vec(), terms: &words(key) }]);
+        builder.add(&[Entry {
+            key,
+            place,
+            vector: ALL.row(place as usize).to_vec(),
+            terms: &words(key),
+        }]);
     }
     assert!(!builder.is_outgrown());
     Some((builder.into_index(), new.len()))
@@ -40,23 +45,50 @@ fn revise(index: Index, items: &[Listed]) -> Option<(Index, usize)> {
 fn only_new_and_replaced_items_are_added_and_all_are_found() {
     let mut items = listed(0..ITEMS + 1000);
     let sampled = Builder::sample(&items[..ITEMS]);
-    let unsampled: Vec<_> = items.iter().copied().filter(|item| !sampled.contains(item)).take(2).collect();
+    let unsampled: Vec<_> = items
+        .iter()
+        .copied()
+        .filter(|item| !sampled.contains(item))
+        .take(2)
+        .collect();
     let (deleted, replaced) = (unsampled[0].1, unsampled[1].1);
     items.retain(|item| !unsampled.contains(item));
     items.push((ITEMS as u64 + 2000, replaced));
     let (index, added) = revise(first_index(), &items).unwrap();
-    assert_eq!((added, index.len(), index.row(deleted)), (1001, items.len(), None));
-    assert!(items.iter().all(|&(place, key)| index.place(index.row(key).unwrap()) == place));
+    assert_eq!(
+        (added, index.len(), index.row(deleted)),
+        (1001, items.len(), None)
+    );
+    assert!(
+        items
+            .iter()
+            .all(|&(place, key)| index.place(index.row(key).unwrap()) == place)
+    );
     for &(place, key) in items.iter().rev().step_by(500) {
-        assert_eq!(index.key(index.shortlist(&ALL.row(place as usize).to_vec(), 1, |_| true)[0]), key);
+        assert_eq!(
+            index.key(index.shortlist(&ALL.row(place as usize).to_vec(), 1, |_| true)[0]),
+            key
+        );
     }
 
     let pool = Arc::new(Pool::whole(index.into()));
-    let mut run = Run::start(pool.clone(), seeded(0), User::default(), &topics(&pool, &[5]));
+    let mut run = Run::start(
+        pool.clone(),
+        seeded(0),
+        User::default(),
+        &topics(&pool, &[5]),
+    );
     run.advance(30);
     assert!(run.quality().f1 > 0.95);
     let is_new = |row: Row| pool.index.key(row) as usize >= ITEMS;
-    assert!(run.session.results().iter().filter(|result| is_new(result.row)).count() >= 1000 / TOPICS - 1);
+    assert!(
+        run.session
+            .results()
+            .iter()
+            .filter(|result| is_new(result.row))
+            .count()
+            >= 1000 / TOPICS - 1
+    );
 }
 
 #[test]
@@ -73,8 +105,14 @@ fn a_fit_outlives_neither_an_item_that_it_was_drawn_from_nor_a_quarter_of_change
 #[test]
 fn a_topic_that_the_projection_cannot_hold_brings_a_new_fit() {
     let flat = Array2::from_shape_fn((ITEMS, 41), |(n, i)| if i < 40 { ALL[[n, i]] } else { 0.0 });
-    let (mut builder, new) = Builder::revise(Index::of(&flat, &[]), &listed(0..ITEMS + ITEMS / 100)).unwrap();
-    let upright = |&(place, key): &Listed| Entry { key, place, vector: [&[0.0; 40][..], &[1.0]].concat(), terms: &[] };
+    let (mut builder, new) =
+        Builder::revise(Index::of(&flat, &[]), &listed(0..ITEMS + ITEMS / 100)).unwrap();
+    let upright = |&(place, key): &Listed| Entry {
+        key,
+        place,
+        vector: [&[0.0; 40][..], &[1.0]].concat(),
+        terms: &[],
+    };
     builder.add(&new[..10].iter().map(upright).collect::<Vec<_>>());
     assert!(!builder.is_outgrown());
     builder.add(&new[10..].iter().map(upright).collect::<Vec<_>>());

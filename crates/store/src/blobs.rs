@@ -32,15 +32,28 @@ pub struct Blobs {
 
 /// The objects below `s3://bucket/prefix`, reached as the `AWS_*` variables say.
 pub fn bucket(url: &str) -> Result<Arc<dyn ObjectStore>> {
-    let path = url.strip_prefix("s3://").ok_or_else(|| Error::Unusable(format!("{url:?} must start with s3://")))?;
+    let path = url
+        .strip_prefix("s3://")
+        .ok_or_else(|| Error::Unusable(format!("{url:?} must start with s3://")))?;
     let (bucket, prefix) = path.split_once('/').unwrap_or((path, ""));
-    let retry = RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..Default::default() };
-    let s3 = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
+    let retry = RetryConfig {
+        max_retries: 3,
+        retry_timeout: Duration::from_secs(10),
+        ..Default::default()
+    };
+    let s3 = AmazonS3Builder::from_env()
+        .with_bucket_name(bucket)
+        .with_retry(retry);
     // By default any request must end within 30 s, which a large index cannot. The second limit is on silence in a
     // download, and on the whole of each upload or part of one.
     let s3 = s3.with_config(Client(ClientConfigKey::Timeout), "1day");
-    let s3 = s3.with_config(Client(ClientConfigKey::ReadTimeout), "5min").build()?;
-    Ok(Arc::new(PrefixStore::new(s3, Name::parse(prefix).map_err(|error| Error::Unusable(error.to_string()))?)))
+    let s3 = s3
+        .with_config(Client(ClientConfigKey::ReadTimeout), "5min")
+        .build()?;
+    Ok(Arc::new(PrefixStore::new(
+        s3,
+        Name::parse(prefix).map_err(|error| Error::Unusable(error.to_string()))?,
+    )))
 }
 
 impl Blobs {
@@ -49,10 +62,21 @@ impl Blobs {
             Some(url) => bucket(url)?,
             None => Arc::new(LocalFileSystem::new_with_prefix(data_dir)?.with_fsync(true)),
         };
-        let objects = Arc::new(PrefixStore::new(objects, Name::from_iter(["blobs", store_id])));
-        let mapped = Cache::builder().max_capacity(4096).time_to_idle(Duration::from_secs(600)).build();
+        let objects = Arc::new(PrefixStore::new(
+            objects,
+            Name::from_iter(["blobs", store_id]),
+        ));
+        let mapped = Cache::builder()
+            .max_capacity(4096)
+            .time_to_idle(Duration::from_secs(600))
+            .build();
         let folder = url.is_none().then(|| data_dir.join("blobs").join(store_id));
-        Ok(Self { objects, scratch: data_dir.into(), folder, mapped })
+        Ok(Self {
+            objects,
+            scratch: data_dir.into(),
+            folder,
+            mapped,
+        })
     }
 
     /// A file with no name, which is gone once it is closed, however the process ends.
@@ -62,7 +86,9 @@ impl Blobs {
 
     pub async fn put(&self, kind: &str, bytes: Vec<u8>) -> Result<String> {
         let name = name(kind, xxh3_128(&bytes));
-        self.objects.put(&name.as_str().into(), bytes.into()).await?;
+        self.objects
+            .put(&name.as_str().into(), bytes.into())
+            .await?;
         Ok(name)
     }
 
@@ -81,7 +107,10 @@ impl Blobs {
 
     /// Maps a blob into memory, and keeps it mapped for the next caller.
     pub async fn cached(&self, name: &str) -> Result<Arc<Mmap>> {
-        let mapped = self.mapped.try_get_with_by_ref(name, async { self.map(name).await.map(Arc::new) }).await;
+        let mapped = self
+            .mapped
+            .try_get_with_by_ref(name, async { self.map(name).await.map(Arc::new) })
+            .await;
         mapped.map_err(|error| Error::clone(&error))
     }
 
@@ -89,7 +118,9 @@ impl Blobs {
     pub async fn map(&self, name: &str) -> Result<Mmap> {
         let object = match self.objects.get(&name.into()).await {
             // S3 answers the same for a bucket that is away, which only a listing tells apart.
-            Err(object_store::Error::NotFound { .. }) => return self.check().await.and(Err(Error::Gone(name.into()))),
+            Err(object_store::Error::NotFound { .. }) => {
+                return self.check().await.and(Err(Error::Gone(name.into())));
+            }
             object => object?,
         };
         let file = match object.payload {
@@ -126,19 +157,28 @@ impl Blobs {
     /// The names of the blobs written at or before `time`.
     pub(crate) async fn written_by(&self, time: i64) -> Result<Vec<String>> {
         let all: Vec<_> = self.objects.list(None).try_collect().await?;
-        let old = all.iter().filter(|blob| blob.last_modified.timestamp_millis() <= time);
-        Ok(old.filter_map(|blob| blob.location.filename().map(String::from)).collect())
+        let old = all
+            .iter()
+            .filter(|blob| blob.last_modified.timestamp_millis() <= time);
+        Ok(old
+            .filter_map(|blob| blob.location.filename().map(String::from))
+            .collect())
     }
 
     /// Deletes the files older than `age` that killed writers left. `object_store` names them `blob#1`, and lists none.
     pub(crate) async fn discard_unfinished(&self, age: Duration) -> Result<()> {
-        let Some(folder) = self.folder.as_ref().filter(|folder| folder.exists()) else { return Ok(()) };
+        let Some(folder) = self.folder.as_ref().filter(|folder| folder.exists()) else {
+            return Ok(());
+        };
         let mut files = tokio::fs::read_dir(folder).await?;
         while let Some(file) = files.next_entry().await? {
             // A live writer may rename its file at any moment.
             if file.file_name().as_encoded_bytes().contains(&b'#')
                 && let Ok(metadata) = file.metadata().await
-                && metadata.modified()?.elapsed().is_ok_and(|elapsed| elapsed >= age)
+                && metadata
+                    .modified()?
+                    .elapsed()
+                    .is_ok_and(|elapsed| elapsed >= age)
             {
                 tokio::fs::remove_file(file.path()).await.ok();
             }
@@ -147,7 +187,11 @@ impl Blobs {
     }
 
     pub(crate) async fn check(&self) -> Result<()> {
-        Ok(self.objects.list_with_delimiter(Some(&"health".into())).await.map(drop)?)
+        Ok(self
+            .objects
+            .list_with_delimiter(Some(&"health".into()))
+            .await
+            .map(drop)?)
     }
 }
 

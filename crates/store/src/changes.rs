@@ -23,11 +23,18 @@ impl Store {
                  WHERE excluded.place > items.place",
                 repeated("(?,?,?,?,?,?,?)", items.len())
             );
-            let insert = items.iter().fold(sqlx::query(self.bindable(sql)), |insert, item| {
-                let place = first_place + item.slot as i64;
-                let insert = insert.bind(corpus).bind(place).bind(place).bind(&item.id).bind(item.hash);
-                insert.bind(&item.text).bind(to_json(&item.metadata))
-            });
+            let insert = items
+                .iter()
+                .fold(sqlx::query(self.bindable(sql)), |insert, item| {
+                    let place = first_place + item.slot as i64;
+                    let insert = insert
+                        .bind(corpus)
+                        .bind(place)
+                        .bind(place)
+                        .bind(&item.id)
+                        .bind(item.hash);
+                    insert.bind(&item.text).bind(to_json(&item.metadata))
+                });
             insert.execute(&mut **transaction).await?;
         }
         let withdrawn = "DELETE FROM items WHERE corpus = $1 AND id IN (SELECT id FROM withdrawals WHERE corpus = $1)
@@ -35,7 +42,10 @@ impl Store {
         let spent = "DELETE FROM withdrawals WHERE corpus = $1
                      AND NOT EXISTS (SELECT 1 FROM tasks WHERE corpus = $1 AND job IS NOT NULL)";
         for delete in [withdrawn, spent] {
-            sqlx::query(delete).bind(corpus).execute(&mut **transaction).await?;
+            sqlx::query(delete)
+                .bind(corpus)
+                .execute(&mut **transaction)
+                .await?;
         }
         Ok(())
     }
@@ -44,11 +54,21 @@ impl Store {
     pub async fn withdraw(&self, corpus: i64, ids: &[&str]) -> Result<()> {
         for ids in ids.chunks(BATCH) {
             let mut transaction = self.begin_on(corpus).await?;
-            for id in ids.iter().filter(|id| id.len() <= 2048 && !id.contains('\0')) {
+            for id in ids
+                .iter()
+                .filter(|id| id.len() <= 2048 && !id.contains('\0'))
+            {
                 let insert = "INSERT INTO withdrawals SELECT number, $2, next_place FROM corpora WHERE number = $1
                               AND EXISTS (SELECT 1 FROM tasks WHERE corpus = $1 AND job IS NOT NULL)
                               ON CONFLICT (corpus, id) DO UPDATE SET before_place = excluded.before_place";
-                if sqlx::query(insert).bind(corpus).bind(*id).execute(&mut *transaction).await?.rows_affected() == 0 {
+                if sqlx::query(insert)
+                    .bind(corpus)
+                    .bind(*id)
+                    .execute(&mut *transaction)
+                    .await?
+                    .rows_affected()
+                    == 0
+                {
                     return Ok(());
                 }
             }
@@ -74,9 +94,11 @@ impl Store {
                      WHERE corpus = ? AND key = renamed.column1",
                     repeated("(?,?)", ids.len())
                 );
-                let update = ids.iter().fold(sqlx::query(self.bindable(sql)), |update, (key, id)| {
-                    update.bind(i64::from(*key)).bind(format!("{prefix}{id}"))
-                });
+                let update = ids
+                    .iter()
+                    .fold(sqlx::query(self.bindable(sql)), |update, (key, id)| {
+                        update.bind(i64::from(*key)).bind(format!("{prefix}{id}"))
+                    });
                 update.bind(job.corpus).execute(&mut *transaction).await?;
             }
         }
@@ -90,9 +112,20 @@ impl Store {
         for keys in keys.chunks(16 * BATCH) {
             let mut transaction = self.begin_on(job.corpus).await?;
             require_reading(&mut transaction, &job.id).await?;
-            let list = keys.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
-            let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM items WHERE corpus = $1 AND key IN ({list})")));
-            let deleted = delete.bind(job.corpus).persistent(false).execute(&mut *transaction).await?.rows_affected();
+            let list = keys
+                .iter()
+                .map(u32::to_string)
+                .collect::<Vec<_>>()
+                .join(",");
+            let delete = sqlx::query(AssertSqlSafe(format!(
+                "DELETE FROM items WHERE corpus = $1 AND key IN ({list})"
+            )));
+            let deleted = delete
+                .bind(job.corpus)
+                .persistent(false)
+                .execute(&mut *transaction)
+                .await?
+                .rows_affected();
             count(&mut transaction, &job.id, "deleted", deleted as usize).await?;
             note_change(&mut transaction, job.corpus).await?;
             transaction.commit().await?;
@@ -103,5 +136,9 @@ impl Store {
 
 pub(crate) async fn note_change(transaction: &mut Transaction, corpus: i64) -> Result<()> {
     let update = sqlx::query("UPDATE corpora SET changes = changes + 1 WHERE number = $1");
-    Ok(update.bind(corpus).execute(&mut **transaction).await.map(drop)?)
+    Ok(update
+        .bind(corpus)
+        .execute(&mut **transaction)
+        .await
+        .map(drop)?)
 }

@@ -12,16 +12,30 @@ impl Store {
     pub(crate) async fn purge(&self, corpus: i64) -> Result<()> {
         let delete = "DELETE FROM items WHERE corpus = $1
                       AND key IN (SELECT key FROM items WHERE corpus = $1 ORDER BY key LIMIT $2)";
-        while sqlx::query(delete).bind(corpus).bind(PURGE_BATCH).execute(&self.writer).await?.rows_affected() > 0 {}
+        while sqlx::query(delete)
+            .bind(corpus)
+            .bind(PURGE_BATCH)
+            .execute(&self.writer)
+            .await?
+            .rows_affected()
+            > 0
+        {}
         let blobs = self.referenced_blobs(corpus).await?;
-        sqlx::query("DELETE FROM corpora WHERE number = $1").bind(corpus).execute(&self.writer).await?;
+        sqlx::query("DELETE FROM corpora WHERE number = $1")
+            .bind(corpus)
+            .execute(&self.writer)
+            .await?;
         self.blobs.discard(blobs).await;
         self.scrub().await
     }
 
     /// Drops the copies of deleted rows that the database itself keeps.
     pub(crate) async fn scrub(&self) -> Result<()> {
-        let sql = if self.is_sqlite { "PRAGMA wal_checkpoint(TRUNCATE)" } else { "VACUUM items" };
+        let sql = if self.is_sqlite {
+            "PRAGMA wal_checkpoint(TRUNCATE)"
+        } else {
+            "VACUUM items"
+        };
         Ok(sqlx::raw_sql(sql).execute(&self.writer).await.map(drop)?)
     }
 
@@ -30,13 +44,25 @@ impl Store {
         let select = "SELECT blob FROM (SELECT corpus, blob FROM segments UNION ALL SELECT corpus, blob FROM tasks
                       UNION ALL SELECT number, index_blob FROM corpora) AS blobs
                       WHERE blob IS NOT NULL AND ($1 < 0 OR corpus = $1)";
-        Ok(sqlx::query_scalar::<_, String>(select).bind(corpus).fetch_all(&self.reader).await?.into_iter().collect())
+        Ok(sqlx::query_scalar::<_, String>(select)
+            .bind(corpus)
+            .fetch_all(&self.reader)
+            .await?
+            .into_iter()
+            .collect())
     }
 
     /// Fails the jobs whose reader has been silent for `patience`.
     pub async fn fail_orphaned_jobs(&self, patience: Duration) -> Result<()> {
-        for job in self.silent_jobs(now() - patience.as_millis() as i64).await? {
-            self.stop_job(&job, Some("its reader went away; ingest the same items again to resume")).await?;
+        for job in self
+            .silent_jobs(now() - patience.as_millis() as i64)
+            .await?
+        {
+            self.stop_job(
+                &job,
+                Some("its reader went away; ingest the same items again to resume"),
+            )
+            .await?;
         }
         Ok(())
     }
@@ -45,11 +71,17 @@ impl Store {
     ///
     /// A blob is written before the row that refers to it, so `grace` must be longer than any such gap.
     pub async fn collect_garbage(&self, grace: Duration) -> Result<usize> {
-        for corpus in sqlx::query_scalar("SELECT number FROM corpora WHERE id IS NULL").fetch_all(&self.reader).await? {
+        for corpus in sqlx::query_scalar("SELECT number FROM corpora WHERE id IS NULL")
+            .fetch_all(&self.reader)
+            .await?
+        {
             self.purge(corpus).await?;
         }
         self.blobs.discard_unfinished(grace).await?;
-        let mut old = self.blobs.written_by(now() - grace.as_millis() as i64).await?;
+        let mut old = self
+            .blobs
+            .written_by(now() - grace.as_millis() as i64)
+            .await?;
         let referenced = self.referenced_blobs(-1).await?;
         old.retain(|name| !referenced.contains(name));
         let count = old.len();

@@ -12,7 +12,8 @@ use std::time::Duration;
 const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_catalog.sql")];
 
 /// `FULL` syncs every commit; `secure_delete` overwrites deleted content.
-const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+const SQLITE_SETTINGS: &str =
+    "PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
     PRAGMA foreign_keys = ON; PRAGMA cache_size = -16000; PRAGMA fullfsync = ON";
 
 /// A process that stalls inside a transaction must not keep its corpus locked, and a label must be on disk before it
@@ -34,19 +35,33 @@ impl Store {
     pub async fn open(location: &Location) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let folder = &location.data_dir;
-        create_private(folder).map_err(|error| Error::Unusable(format!("cannot use {}: {error}", folder.display())))?;
+        create_private(folder).map_err(|error| {
+            Error::Unusable(format!("cannot use {}: {error}", folder.display()))
+        })?;
         let (reader, writer) = match &location.database_url {
             Some(url) => postgres(url).await?,
             None => sqlite(folder).await?,
         };
-        let blobs = Blobs::open(folder, location.blob_url.as_deref(), &identity(&writer).await?)?;
-        Ok(Self { reader, writer, is_sqlite: location.database_url.is_none(), blobs })
+        let blobs = Blobs::open(
+            folder,
+            location.blob_url.as_deref(),
+            &identity(&writer).await?,
+        )?;
+        Ok(Self {
+            reader,
+            writer,
+            is_sqlite: location.database_url.is_none(),
+            blobs,
+        })
     }
 }
 
 async fn identity(pool: &AnyPool) -> Result<String> {
     loop {
-        if let Some(id) = sqlx::query_scalar("SELECT id FROM store").fetch_optional(pool).await? {
+        if let Some(id) = sqlx::query_scalar("SELECT id FROM store")
+            .fetch_optional(pool)
+            .await?
+        {
             return Ok(id);
         }
         sqlx::query("INSERT INTO store VALUES (1, $1) ON CONFLICT DO NOTHING")
@@ -64,16 +79,22 @@ fn create_private(folder: &Path) -> std::io::Result<()> {
 }
 
 fn options(settings: &'static str) -> AnyPoolOptions {
-    AnyPoolOptions::new()
-        .after_connect(move |connection, _| Box::pin(async move { connection.execute(settings).await.map(drop) }))
+    AnyPoolOptions::new().after_connect(move |connection, _| {
+        Box::pin(async move { connection.execute(settings).await.map(drop) })
+    })
 }
 
 async fn postgres(url: &str) -> Result<(AnyPool, AnyPool)> {
     if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-        return Err(Error::Unusable("the database URL must start with postgres://".into()));
+        return Err(Error::Unusable(
+            "the database URL must start with postgres://".into(),
+        ));
     }
-    let pool =
-        options(POSTGRES_SETTINGS).max_connections(16).acquire_timeout(Duration::from_secs(5)).connect(url).await?;
+    let pool = options(POSTGRES_SETTINGS)
+        .max_connections(16)
+        .acquire_timeout(Duration::from_secs(5))
+        .connect(url)
+        .await?;
     migrate(&pool).await?;
     Ok((pool.clone(), pool))
 }
@@ -82,23 +103,41 @@ async fn sqlite(folder: &Path) -> Result<(AnyPool, AnyPool)> {
     // PostgreSQL's migrations take an advisory lock; SQLite has none to take.
     let lock = File::create(folder.join("lock"))?;
     let _lock = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock)).await??;
-    let file = url::Url::from_file_path(std::fs::canonicalize(folder)?.join("catalog.sqlite")).expect("absolute");
+    let file = url::Url::from_file_path(std::fs::canonicalize(folder)?.join("catalog.sqlite"))
+        .expect("absolute");
     let url = format!("sqlite://{}?mode=rwc", file.path());
     let pool = |connections| {
-        let options = options(SQLITE_SETTINGS).max_connections(connections).test_before_acquire(false);
-        options.acquire_timeout(Duration::from_secs(60)).connect(&url)
+        let options = options(SQLITE_SETTINGS)
+            .max_connections(connections)
+            .test_before_acquire(false);
+        options
+            .acquire_timeout(Duration::from_secs(60))
+            .connect(&url)
     };
     let writer = pool(1).await?;
-    if sqlx::query_scalar::<_, String>("PRAGMA journal_mode").fetch_one(&writer).await? != "wal" {
-        writer.execute("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL").await?;
+    if sqlx::query_scalar::<_, String>("PRAGMA journal_mode")
+        .fetch_one(&writer)
+        .await?
+        != "wal"
+    {
+        writer
+            .execute("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")
+            .await?;
     }
     migrate(&writer).await?;
     Ok((pool(8).await?, writer))
 }
 
 async fn migrate(pool: &AnyPool) -> Result<()> {
-    let migration =
-        |(version, sql)| Migration::new(version, "".into(), MigrationType::Simple, SqlStr::from_static(sql), false);
+    let migration = |(version, sql)| {
+        Migration::new(
+            version,
+            "".into(),
+            MigrationType::Simple,
+            SqlStr::from_static(sql),
+            false,
+        )
+    };
     Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect()).run(pool).await.map_err(|error| {
         match error {
             MigrateError::VersionMissing(version) => Error::Unusable(format!(

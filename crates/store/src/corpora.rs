@@ -81,7 +81,11 @@ impl Store {
         let number = (uuid::Uuid::new_v4().as_u128() >> 81) as i64;
         let insert = "INSERT INTO corpora (number, id, profile, created_at) VALUES ($1, $2, $3, $4)
                       ON CONFLICT (id) DO NOTHING";
-        let insert = sqlx::query(insert).bind(number).bind(id).bind(to_json(profile)).bind(now());
+        let insert = sqlx::query(insert)
+            .bind(number)
+            .bind(id)
+            .bind(to_json(profile))
+            .bind(now());
         match insert.execute(&self.writer).await?.rows_affected() {
             0 => Err(Error::AlreadyExists(id.into())),
             _ => self.corpus(id).await,
@@ -89,25 +93,43 @@ impl Store {
     }
 
     pub async fn corpus(&self, id: &str) -> Result<Corpus> {
-        let row = sqlx::query("SELECT * FROM corpora WHERE id = $1").bind(id).fetch_optional(&self.reader).await?;
-        corpus(&row.ok_or_else(|| Error::NotFound { what: "corpus", id: id.into() })?)
+        let row = sqlx::query("SELECT * FROM corpora WHERE id = $1")
+            .bind(id)
+            .fetch_optional(&self.reader)
+            .await?;
+        corpus(&row.ok_or_else(|| Error::NotFound {
+            what: "corpus",
+            id: id.into(),
+        })?)
     }
 
     pub async fn corpus_numbered(&self, number: i64) -> Result<Corpus> {
-        let select = sqlx::query("SELECT * FROM corpora WHERE number = $1 AND id IS NOT NULL").bind(number);
-        corpus(&select.fetch_optional(&self.reader).await?.ok_or(Error::Superseded)?)
+        let select =
+            sqlx::query("SELECT * FROM corpora WHERE number = $1 AND id IS NOT NULL").bind(number);
+        corpus(
+            &select
+                .fetch_optional(&self.reader)
+                .await?
+                .ok_or(Error::Superseded)?,
+        )
     }
 
     /// Every corpus, by id.
     pub async fn corpora(&self) -> Result<Vec<Corpus>> {
-        let rows = sqlx::query("SELECT * FROM corpora WHERE id IS NOT NULL").fetch_all(&self.reader).await?;
+        let rows = sqlx::query("SELECT * FROM corpora WHERE id IS NOT NULL")
+            .fetch_all(&self.reader)
+            .await?;
         let mut corpora = rows.iter().map(corpus).collect::<Result<Vec<_>>>()?;
         corpora.sort_by(|a, b| a.id.cmp(&b.id));
         Ok(corpora)
     }
 
     /// Changes a corpus's profile atomically, and returns the result.
-    pub async fn amend_profile(&self, corpus: i64, amend: impl FnOnce(&mut Profile)) -> Result<Profile> {
+    pub async fn amend_profile(
+        &self,
+        corpus: i64,
+        amend: impl FnOnce(&mut Profile),
+    ) -> Result<Profile> {
         let mut transaction = self.begin_on(corpus).await?;
         let profile = amend_profile(&mut transaction, corpus, amend).await?;
         transaction.commit().await?;
@@ -117,7 +139,10 @@ impl Store {
     /// Deletes a corpus with its items, jobs, sessions and blobs.
     pub async fn delete_corpus(&self, id: &str) -> Result<()> {
         let number = self.corpus(id).await?.number;
-        sqlx::query("UPDATE corpora SET id = NULL WHERE number = $1").bind(number).execute(&self.writer).await?;
+        sqlx::query("UPDATE corpora SET id = NULL WHERE number = $1")
+            .bind(number)
+            .execute(&self.writer)
+            .await?;
         self.purge(number).await
     }
 }
@@ -127,10 +152,12 @@ pub(crate) async fn amend_profile(
     corpus: i64,
     amend: impl FnOnce(&mut Profile),
 ) -> Result<Profile> {
-    let select = sqlx::query_scalar::<_, String>("SELECT profile FROM corpora WHERE number = $1").bind(corpus);
+    let select = sqlx::query_scalar::<_, String>("SELECT profile FROM corpora WHERE number = $1")
+        .bind(corpus);
     let mut profile = from_json(&select.fetch_one(&mut **transaction).await?)?;
     amend(&mut profile);
-    let update = sqlx::query("UPDATE corpora SET profile = $1 WHERE number = $2").bind(to_json(&profile));
+    let update =
+        sqlx::query("UPDATE corpora SET profile = $1 WHERE number = $2").bind(to_json(&profile));
     update.bind(corpus).execute(&mut **transaction).await?;
     Ok(profile)
 }

@@ -15,7 +15,9 @@ pub enum Error {
     #[error("{0} is damaged; restore the store from a backup")]
     Damaged(String),
     /// A blob goes the moment that a newer version is published, so look its name up once more before giving up.
-    #[error("blob {0} is missing; check that every process uses the same blobs, or restore the store from a backup")]
+    #[error(
+        "blob {0} is missing; check that every process uses the same blobs, or restore the store from a backup"
+    )]
     Gone(String),
     #[error("{0}")]
     Unusable(String),
@@ -23,7 +25,11 @@ pub enum Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        match error.as_database_error().and_then(|error| error.code()).as_deref() {
+        match error
+            .as_database_error()
+            .and_then(|error| error.code())
+            .as_deref()
+        {
             // SQLite's CORRUPT and NOTADB, and PostgreSQL's data_corrupted and index_corrupted.
             Some("11" | "26" | "XX001" | "XX002") => Self::Damaged("the catalog".into()),
             _ => Self::Unavailable(error.to_string()),

@@ -55,8 +55,18 @@ pub(crate) fn repeated(text: &str, count: usize) -> String {
 impl Store {
     /// Numbers a statement's `?`s for PostgreSQL. SQLite takes `$1` too, but in time that grows with their square.
     pub(crate) fn bindable(&self, sql: String) -> AssertSqlSafe<String> {
-        let numbered = |(number, part)| if number == 0 { String::from(part) } else { format!("${number}{part}") };
-        AssertSqlSafe(if self.is_sqlite { sql } else { sql.split('?').enumerate().map(numbered).collect() })
+        let numbered = |(number, part)| {
+            if number == 0 {
+                String::from(part)
+            } else {
+                format!("${number}{part}")
+            }
+        };
+        AssertSqlSafe(if self.is_sqlite {
+            sql
+        } else {
+            sql.split('?').enumerate().map(numbered).collect()
+        })
     }
     /// The items with these keys, in that order; `None` for any that has been deleted.
     pub async fn items(&self, corpus: i64, keys: &[u32]) -> Result<Vec<Option<Item>>> {
@@ -66,10 +76,16 @@ impl Store {
         sorted.sort_unstable();
         for keys in sorted.chunks(BATCH) {
             let list = repeated("?", keys.len());
-            let sql =
-                format!("SELECT key, id, place, text, metadata, hash FROM items WHERE corpus = ? AND key IN ({list})");
+            let sql = format!(
+                "SELECT key, id, place, text, metadata, hash FROM items WHERE corpus = ? AND key IN ({list})"
+            );
             let select = sqlx::query(self.bindable(sql)).bind(corpus);
-            for row in keys.iter().fold(select, |s, &key| s.bind(i64::from(key))).fetch_all(&self.reader).await? {
+            for row in keys
+                .iter()
+                .fold(select, |s, &key| s.bind(i64::from(key)))
+                .fetch_all(&self.reader)
+                .await?
+            {
                 let item = item(&row)?;
                 found.insert(item.key, item);
             }
@@ -82,22 +98,34 @@ impl Store {
         let ids: Vec<_> = ids.iter().filter(|id| !id.contains('\0')).collect();
         let mut found = HashMap::new();
         for ids in ids.chunks(BATCH) {
-            let sql =
-                format!("SELECT id, key, hash FROM items WHERE corpus = ? AND id IN ({})", repeated("?", ids.len()));
+            let sql = format!(
+                "SELECT id, key, hash FROM items WHERE corpus = ? AND id IN ({})",
+                repeated("?", ids.len())
+            );
             let select = sqlx::query_as::<_, (String, i64, i64)>(self.bindable(sql)).bind(corpus);
-            let rows = ids.iter().fold(select, |select, id| select.bind(**id)).fetch_all(&self.reader).await?;
-            found.extend(rows.into_iter().map(|(id, key, hash)| (id, (key as u32, hash))));
+            let rows = ids
+                .iter()
+                .fold(select, |select, id| select.bind(**id))
+                .fetch_all(&self.reader)
+                .await?;
+            found.extend(
+                rows.into_iter()
+                    .map(|(id, key, hash)| (id, (key as u32, hash))),
+            );
         }
         Ok(found)
     }
 
     /// Visits every item in the order of their keys, without their texts.
     pub async fn scan(&self, corpus: i64, mut visit: impl FnMut(Item)) -> Result<()> {
-        let sql =
-            "SELECT key, id, place, '', metadata, hash FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
+        let sql = "SELECT key, id, place, '', metadata, hash FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
         let mut after = -1;
         loop {
-            let mut rows = sqlx::query(sql).bind(corpus).bind(after).bind(PAGE).fetch(&self.reader);
+            let mut rows = sqlx::query(sql)
+                .bind(corpus)
+                .bind(after)
+                .bind(PAGE)
+                .fetch(&self.reader);
             let start = after;
             while let Some(row) = rows.try_next().await? {
                 after = row.try_get::<i64, _>(0)?;
@@ -117,9 +145,14 @@ impl Store {
         let mut places = Vec::new();
         let mut after = -1;
         loop {
-            let select = sqlx::query_scalar::<_, String>(sql).bind(corpus).bind(after).bind(PAGE);
+            let select = sqlx::query_scalar::<_, String>(sql)
+                .bind(corpus)
+                .bind(after)
+                .bind(PAGE);
             let page: Vec<(u64, u32)> = from_json(&select.fetch_one(&self.reader).await?)?;
-            let Some(last) = page.iter().map(|&(_, key)| key).max() else { break };
+            let Some(last) = page.iter().map(|&(_, key)| key).max() else {
+                break;
+            };
             after = i64::from(last);
             places.extend(page);
         }

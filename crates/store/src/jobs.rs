@@ -84,16 +84,29 @@ impl Store {
         let mut transaction = self.begin_on(corpus).await?;
         let earlier = "SELECT id FROM jobs WHERE corpus = $1 AND source = $2 AND source <> ''
                        AND state IN ('reading', 'embedding')";
-        let earlier = sqlx::query_scalar::<_, String>(earlier).bind(corpus).bind(source);
+        let earlier = sqlx::query_scalar::<_, String>(earlier)
+            .bind(corpus)
+            .bind(source);
         let mut shards = Vec::new();
         for earlier in earlier.fetch_all(&mut *transaction).await? {
             shards.extend(
-                end(&mut transaction, &earlier, "cancelled", "a later ingest of the same source took over").await?,
+                end(
+                    &mut transaction,
+                    &earlier,
+                    "cancelled",
+                    "a later ingest of the same source took over",
+                )
+                .await?,
             );
         }
         let insert = "INSERT INTO jobs (id, corpus, source, state, created_at, heard_at, expected)
                       VALUES ($1, $2, $3, 'reading', $4, $4, $5)";
-        let insert = sqlx::query(insert).bind(&id).bind(corpus).bind(source).bind(now()).bind(expected as i64);
+        let insert = sqlx::query(insert)
+            .bind(&id)
+            .bind(corpus)
+            .bind(source)
+            .bind(now())
+            .bind(expected as i64);
         insert.execute(&mut *transaction).await?;
         transaction.commit().await?;
         self.blobs.discard(shards).await;
@@ -101,26 +114,48 @@ impl Store {
     }
 
     pub async fn job(&self, id: &str) -> Result<Job> {
-        let row = sqlx::query(select_jobs!("jobs.id = $1")).bind(id).fetch_optional(&self.reader).await?;
-        job(&row.ok_or_else(|| Error::NotFound { what: "job", id: id.into() })?)
+        let row = sqlx::query(select_jobs!("jobs.id = $1"))
+            .bind(id)
+            .fetch_optional(&self.reader)
+            .await?;
+        job(&row.ok_or_else(|| Error::NotFound {
+            what: "job",
+            id: id.into(),
+        })?)
     }
 
     /// A corpus's jobs, newest first, from before the job called `before` if that is not empty.
     pub async fn jobs(&self, corpus: i64, before: &str, limit: usize) -> Result<Vec<Job>> {
-        let select =
-            sqlx::query(select_jobs!("corpus = $1 AND ($2 = '' OR jobs.id < $2) ORDER BY jobs.id DESC LIMIT $3"));
-        select.bind(corpus).bind(before).bind(limit as i64).fetch_all(&self.reader).await?.iter().map(job).collect()
+        let select = sqlx::query(select_jobs!(
+            "corpus = $1 AND ($2 = '' OR jobs.id < $2) ORDER BY jobs.id DESC LIMIT $3"
+        ));
+        select
+            .bind(corpus)
+            .bind(before)
+            .bind(limit as i64)
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(job)
+            .collect()
     }
 
     /// Jobs whose reader has said nothing since `time`.
     pub(crate) async fn silent_jobs(&self, time: i64) -> Result<Vec<Job>> {
         let select = sqlx::query(select_jobs!("state = 'reading' AND heard_at < $1")).bind(time);
-        select.fetch_all(&self.reader).await?.iter().map(job).collect()
+        select
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(job)
+            .collect()
     }
 
     /// Says that the job's reader is still alive.
     pub async fn heartbeat(&self, job: &Job) -> Result<()> {
-        let update = sqlx::query("UPDATE jobs SET heard_at = $1 WHERE id = $2").bind(now()).bind(&job.id);
+        let update = sqlx::query("UPDATE jobs SET heard_at = $1 WHERE id = $2")
+            .bind(now())
+            .bind(&job.id);
         Ok(update.execute(&self.writer).await.map(drop)?)
     }
 
@@ -135,17 +170,35 @@ impl Store {
         let mut transaction = self.begin_on(job.corpus).await?;
         let size = shard.map_or(0, |(_, size)| size);
         require_reading(&mut transaction, &job.id).await?;
-        count(&mut transaction, &job.id, "staged", size + unchanged + failures.len()).await?;
+        count(
+            &mut transaction,
+            &job.id,
+            "staged",
+            size + unchanged + failures.len(),
+        )
+        .await?;
         count(&mut transaction, &job.id, "unchanged", unchanged).await?;
         record_failures(&mut transaction, &job.id, failures).await?;
         if let Some((blob, _)) = shard {
             let reserve = "UPDATE corpora SET next_place = next_place + $1 WHERE number = $2 RETURNING next_place";
-            let reserve = sqlx::query_scalar::<_, i64>(reserve).bind(size as i64).bind(job.corpus);
+            let reserve = sqlx::query_scalar::<_, i64>(reserve)
+                .bind(size as i64)
+                .bind(job.corpus);
             let end = reserve.fetch_one(&mut *transaction).await?;
             if end >= i64::from(u32::MAX) {
-                return Err(Error::Unusable("a corpus takes at most 4 billion items and replacements".into()));
+                return Err(Error::Unusable(
+                    "a corpus takes at most 4 billion items and replacements".into(),
+                ));
             }
-            crate::tasks::queue_shard(&mut transaction, job.corpus, &job.id, end - size as i64, blob, 0).await?;
+            crate::tasks::queue_shard(
+                &mut transaction,
+                job.corpus,
+                &job.id,
+                end - size as i64,
+                blob,
+                0,
+            )
+            .await?;
         }
         Ok(transaction.commit().await?)
     }
@@ -153,8 +206,9 @@ impl Store {
     /// Says that the whole source has been staged.
     pub async fn seal(&self, job: &Job) -> Result<()> {
         let mut transaction = self.begin_on(job.corpus).await?;
-        let update =
-            sqlx::query("UPDATE jobs SET state = 'embedding', expected = 0 WHERE id = $1 AND state = 'reading'");
+        let update = sqlx::query(
+            "UPDATE jobs SET state = 'embedding', expected = 0 WHERE id = $1 AND state = 'reading'",
+        );
         update.bind(&job.id).execute(&mut *transaction).await?;
         advance(&mut transaction, job.corpus, &job.id).await?;
         Ok(transaction.commit().await?)
@@ -163,8 +217,18 @@ impl Store {
     /// Cancels a job, or with an `error` fails it. What it has ingested stays, and is indexed.
     pub async fn stop_job(&self, job: &Job, error: Option<&str>) -> Result<()> {
         let mut transaction = self.begin_on(job.corpus).await?;
-        let state = if error.is_some() { "failed" } else { "cancelled" };
-        let shards = end(&mut transaction, &job.id, state, &error.unwrap_or_default().replace('\0', "")).await?;
+        let state = if error.is_some() {
+            "failed"
+        } else {
+            "cancelled"
+        };
+        let shards = end(
+            &mut transaction,
+            &job.id,
+            state,
+            &error.unwrap_or_default().replace('\0', ""),
+        )
+        .await?;
         request_index(&mut transaction, job.corpus).await?;
         transaction.commit().await?;
         self.blobs.discard(shards).await;
@@ -173,38 +237,80 @@ impl Store {
 
     pub async fn failures(&self, job: &str, skip: usize, limit: usize) -> Result<Vec<Failure>> {
         let select = "SELECT failure FROM failures WHERE job = $1 AND position >= $2 ORDER BY position LIMIT $3";
-        let select = sqlx::query_scalar::<_, String>(select).bind(job).bind(skip as i64).bind(limit as i64);
-        select.fetch_all(&self.reader).await?.iter().map(|json| from_json(json)).collect()
+        let select = sqlx::query_scalar::<_, String>(select)
+            .bind(job)
+            .bind(skip as i64)
+            .bind(limit as i64);
+        select
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(|json| from_json(json))
+            .collect()
     }
 }
 
 /// Fails if the job has been stopped.
 pub(crate) async fn require_reading(transaction: &mut Transaction, job: &str) -> Result<()> {
     let select = sqlx::query("SELECT 1 FROM jobs WHERE id = $1 AND state = 'reading'").bind(job);
-    select.fetch_optional(&mut **transaction).await?.map(drop).ok_or(Error::Superseded)
+    select
+        .fetch_optional(&mut **transaction)
+        .await?
+        .map(drop)
+        .ok_or(Error::Superseded)
 }
 
 /// Ends an unfinished job, and returns the blobs of the shards that it drops.
-async fn end(transaction: &mut Transaction, job: &str, state: &str, error: &str) -> Result<Vec<String>> {
-    let update =
-        "UPDATE jobs SET state = $1, error = $2 WHERE id = $3 AND state IN ('reading', 'embedding', 'indexing')";
-    sqlx::query(update).bind(state).bind(error).bind(job).execute(&mut **transaction).await?;
+async fn end(
+    transaction: &mut Transaction,
+    job: &str,
+    state: &str,
+    error: &str,
+) -> Result<Vec<String>> {
+    let update = "UPDATE jobs SET state = $1, error = $2 WHERE id = $3 AND state IN ('reading', 'embedding', 'indexing')";
+    sqlx::query(update)
+        .bind(state)
+        .bind(error)
+        .bind(job)
+        .execute(&mut **transaction)
+        .await?;
     let delete = sqlx::query_scalar("DELETE FROM tasks WHERE job = $1 RETURNING blob").bind(job);
     Ok(delete.fetch_all(&mut **transaction).await?)
 }
 
-pub(crate) async fn count(transaction: &mut Transaction, job: &str, counter: &'static str, more: usize) -> Result<()> {
+pub(crate) async fn count(
+    transaction: &mut Transaction,
+    job: &str,
+    counter: &'static str,
+    more: usize,
+) -> Result<()> {
     if more > 0 {
-        let update = sqlx::query(AssertSqlSafe(format!("UPDATE jobs SET {counter} = {counter} + $1 WHERE id = $2")));
-        update.bind(more as i64).bind(job).execute(&mut **transaction).await?;
+        let update = sqlx::query(AssertSqlSafe(format!(
+            "UPDATE jobs SET {counter} = {counter} + $1 WHERE id = $2"
+        )));
+        update
+            .bind(more as i64)
+            .bind(job)
+            .execute(&mut **transaction)
+            .await?;
     }
     Ok(())
 }
 
-pub(crate) async fn record_failures(transaction: &mut Transaction, job: &str, failures: &[Failure]) -> Result<()> {
+pub(crate) async fn record_failures(
+    transaction: &mut Transaction,
+    job: &str,
+    failures: &[Failure],
+) -> Result<()> {
     for (failure, offset) in failures.iter().zip(0i64..) {
-        let insert = sqlx::query("INSERT INTO failures SELECT id, failed + $1, $2 FROM jobs WHERE id = $3");
-        insert.bind(offset).bind(to_json(failure)).bind(job).execute(&mut **transaction).await?;
+        let insert =
+            sqlx::query("INSERT INTO failures SELECT id, failed + $1, $2 FROM jobs WHERE id = $3");
+        insert
+            .bind(offset)
+            .bind(to_json(failure))
+            .bind(job)
+            .execute(&mut **transaction)
+            .await?;
     }
     count(transaction, job, "failed", failures.len()).await
 }
@@ -213,7 +319,14 @@ pub(crate) async fn record_failures(transaction: &mut Transaction, job: &str, fa
 pub(crate) async fn advance(transaction: &mut Transaction, corpus: i64, job: &str) -> Result<()> {
     let update = "UPDATE jobs SET state = 'indexing', wanted_changes = (SELECT changes FROM corpora WHERE number = $1)
                   WHERE id = $2 AND state = 'embedding' AND NOT EXISTS (SELECT 1 FROM tasks WHERE job = $2)";
-    if sqlx::query(update).bind(corpus).bind(job).execute(&mut **transaction).await?.rows_affected() > 0 {
+    if sqlx::query(update)
+        .bind(corpus)
+        .bind(job)
+        .execute(&mut **transaction)
+        .await?
+        .rows_affected()
+        > 0
+    {
         request_index(transaction, corpus).await?;
     }
     Ok(())
@@ -229,9 +342,17 @@ async fn request_index(transaction: &mut Transaction, corpus: i64) -> Result<()>
 pub(crate) async fn reconcile(transaction: &mut Transaction, corpus: i64) -> Result<()> {
     let finish = "UPDATE jobs SET state = 'done' WHERE corpus = $1 AND state = 'indexing'
                   AND wanted_changes <= (SELECT indexed_changes FROM corpora WHERE number = $1)";
-    sqlx::query(finish).bind(corpus).execute(&mut **transaction).await?;
+    sqlx::query(finish)
+        .bind(corpus)
+        .execute(&mut **transaction)
+        .await?;
     let queue = "INSERT INTO tasks (corpus, first_place, queued_at)
                  SELECT number, -1, $2 FROM corpora WHERE number = $1 AND wanted_changes > indexed_changes
                  ON CONFLICT DO NOTHING";
-    Ok(sqlx::query(queue).bind(corpus).bind(now()).execute(&mut **transaction).await.map(drop)?)
+    Ok(sqlx::query(queue)
+        .bind(corpus)
+        .bind(now())
+        .execute(&mut **transaction)
+        .await
+        .map(drop)?)
 }

@@ -42,14 +42,28 @@ type Transaction = sqlx::Transaction<'static, sqlx::Any>;
 
 impl Store {
     async fn begin(&self) -> Result<Transaction> {
-        Ok(self.writer.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
+        Ok(self
+            .writer
+            .begin_with(if self.is_sqlite {
+                "BEGIN IMMEDIATE"
+            } else {
+                "BEGIN"
+            })
+            .await?)
     }
 
     /// Begins a transaction that no other change to the corpus can overlap.
     async fn begin_on(&self, corpus: i64) -> Result<Transaction> {
         let mut transaction = self.begin().await?;
-        let lock = sqlx::query("UPDATE corpora SET changes = changes WHERE number = $1 AND id IS NOT NULL");
-        match lock.bind(corpus).execute(&mut *transaction).await?.rows_affected() {
+        let lock = sqlx::query(
+            "UPDATE corpora SET changes = changes WHERE number = $1 AND id IS NOT NULL",
+        );
+        match lock
+            .bind(corpus)
+            .execute(&mut *transaction)
+            .await?
+            .rows_affected()
+        {
             0 => Err(Error::Superseded),
             _ => Ok(transaction),
         }
@@ -57,14 +71,18 @@ impl Store {
 
     /// Fails if the catalog or the blobs cannot be reached.
     pub async fn check(&self) -> Result<()> {
-        sqlx::query("SELECT 1 FROM corpora LIMIT 1").fetch_optional(&self.reader).await?;
+        sqlx::query("SELECT 1 FROM corpora LIMIT 1")
+            .fetch_optional(&self.reader)
+            .await?;
         self.blobs.check().await
     }
 }
 
 /// Milliseconds since 1970.
 pub fn now() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |elapsed| elapsed.as_millis() as i64)
 }
 
 /// Unique, and in the order of creation.
@@ -77,5 +95,6 @@ fn to_json(value: &impl serde::Serialize) -> String {
 }
 
 fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(|error| Error::Damaged(format!("a catalog record ({error})")))
+    serde_json::from_str(json)
+        .map_err(|error| Error::Damaged(format!("a catalog record ({error})")))
 }

@@ -45,9 +45,19 @@ impl Store {
         let (job, shard_blob) = task.shard.clone().ok_or(Error::Superseded)?;
         let mut transaction = self.finish(task).await?;
         if let Some(blob) = embedded.segment_blob.clone() {
-            let segment = Segment { first_place: task.first_place as u64, records: embedded.items.len(), blob };
+            let segment = Segment {
+                first_place: task.first_place as u64,
+                records: embedded.items.len(),
+                blob,
+            };
             insert_segment(&mut transaction, task.corpus, &segment).await?;
-            self.upsert(&mut transaction, task.corpus, task.first_place, &embedded.items).await?;
+            self.upsert(
+                &mut transaction,
+                task.corpus,
+                task.first_place,
+                &embedded.items,
+            )
+            .await?;
             note_change(&mut transaction, task.corpus).await?;
         }
         count(&mut transaction, &job, "ingested", embedded.items.len()).await?;
@@ -64,7 +74,15 @@ impl Store {
         let (job, shard_blob) = task.shard.clone().ok_or(Error::Superseded)?;
         let mut transaction = self.finish(task).await?;
         for (offset, blob) in parts {
-            queue_shard(&mut transaction, task.corpus, &job, task.first_place + *offset as i64, blob, 1).await?;
+            queue_shard(
+                &mut transaction,
+                task.corpus,
+                &job,
+                task.first_place + *offset as i64,
+                blob,
+                1,
+            )
+            .await?;
         }
         transaction.commit().await?;
         self.blobs.discard([shard_blob]).await;
@@ -74,15 +92,31 @@ impl Store {
     /// Makes a new index the corpus's own, and finishes the jobs that it reflects.
     pub async fn publish(&self, task: &Task, publication: Publication) -> Result<()> {
         let mut transaction = self.finish(task).await?;
-        let old = sqlx::query_scalar::<_, Option<String>>("SELECT index_blob FROM corpora WHERE number = $1");
-        let mut obsolete: Vec<_> = old.bind(task.corpus).fetch_one(&mut *transaction).await?.into_iter().collect();
-        let update =
-            "UPDATE corpora SET index_blob = NULLIF($1, ''), size = $2, indexed_changes = $3 WHERE number = $4";
-        let update = sqlx::query(update).bind(publication.index_blob.unwrap_or_default()).bind(publication.size as i64);
-        update.bind(publication.changes).bind(task.corpus).execute(&mut *transaction).await?;
+        let old = sqlx::query_scalar::<_, Option<String>>(
+            "SELECT index_blob FROM corpora WHERE number = $1",
+        );
+        let mut obsolete: Vec<_> = old
+            .bind(task.corpus)
+            .fetch_one(&mut *transaction)
+            .await?
+            .into_iter()
+            .collect();
+        let update = "UPDATE corpora SET index_blob = NULLIF($1, ''), size = $2, indexed_changes = $3 WHERE number = $4";
+        let update = sqlx::query(update)
+            .bind(publication.index_blob.unwrap_or_default())
+            .bind(publication.size as i64);
+        update
+            .bind(publication.changes)
+            .bind(task.corpus)
+            .execute(&mut *transaction)
+            .await?;
         for (old, new) in &publication.compacted {
-            let delete = sqlx::query("DELETE FROM segments WHERE corpus = $1 AND first_place = $2").bind(task.corpus);
-            delete.bind(old.first_place as i64).execute(&mut *transaction).await?;
+            let delete = sqlx::query("DELETE FROM segments WHERE corpus = $1 AND first_place = $2")
+                .bind(task.corpus);
+            delete
+                .bind(old.first_place as i64)
+                .execute(&mut *transaction)
+                .await?;
             if let Some(new) = new {
                 insert_segment(&mut transaction, task.corpus, new).await?;
             }
@@ -104,8 +138,13 @@ impl Store {
             return self.stop_job(&self.job(job).await?, Some(error)).await;
         }
         let mut transaction = self.finish(task).await?;
-        let fail = sqlx::query("UPDATE jobs SET state = 'failed', error = $1 WHERE corpus = $2 AND state = 'indexing'");
-        fail.bind(error).bind(task.corpus).execute(&mut *transaction).await?;
+        let fail = sqlx::query(
+            "UPDATE jobs SET state = 'failed', error = $1 WHERE corpus = $2 AND state = 'indexing'",
+        );
+        fail.bind(error)
+            .bind(task.corpus)
+            .execute(&mut *transaction)
+            .await?;
         Ok(transaction.commit().await?)
     }
 }

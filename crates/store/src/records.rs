@@ -17,8 +17,13 @@ pub struct Record<'a> {
 pub fn write(records: &[Record]) -> Vec<u8> {
     let mut bytes = vec![0; 4 + 12 * records.len()];
     let mut header = vec![records.len() as u32];
-    for part in records.iter().flat_map(|record| [bytemuck::cast_slice(record.vector), record.terms, record.thumbnail])
-    {
+    for part in records.iter().flat_map(|record| {
+        [
+            bytemuck::cast_slice(record.vector),
+            record.terms,
+            record.thumbnail,
+        ]
+    }) {
         bytes.resize(bytes.len().next_multiple_of(4), 0);
         bytes.extend_from_slice(part);
         header.push(bytes.len() as u32);
@@ -34,10 +39,18 @@ pub fn slots(segment: &[u8]) -> usize {
 /// `segment` must be aligned to four bytes, as a mapped blob is.
 pub fn read(segment: &[u8], slot: usize) -> Record<'_> {
     let part = |at: usize| {
-        let start = if at == 0 { 4 + 12 * slots(segment) } else { number(segment, at) };
+        let start = if at == 0 {
+            4 + 12 * slots(segment)
+        } else {
+            number(segment, at)
+        };
         &segment[start.next_multiple_of(4)..number(segment, at + 1)]
     };
-    Record { vector: bytemuck::cast_slice(part(3 * slot)), terms: part(3 * slot + 1), thumbnail: part(3 * slot + 2) }
+    Record {
+        vector: bytemuck::cast_slice(part(3 * slot)),
+        terms: part(3 * slot + 1),
+        thumbnail: part(3 * slot + 2),
+    }
 }
 
 fn number(segment: &[u8], at: usize) -> usize {

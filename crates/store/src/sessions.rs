@@ -33,12 +33,24 @@ macro_rules! select_sessions {
     };
 }
 
-fn session<S: DeserializeOwned>((id, corpus, corpus_id, name, settings, created_at): SessionRow) -> Result<Session<S>> {
-    Ok(Session { id, corpus, corpus_id, name, settings: from_json(&settings)?, created_at })
+fn session<S: DeserializeOwned>(
+    (id, corpus, corpus_id, name, settings, created_at): SessionRow,
+) -> Result<Session<S>> {
+    Ok(Session {
+        id,
+        corpus,
+        corpus_id,
+        name,
+        settings: from_json(&settings)?,
+        created_at,
+    })
 }
 
 fn not_found(id: &str) -> Error {
-    Error::NotFound { what: "session", id: id.into() }
+    Error::NotFound {
+        what: "session",
+        id: id.into(),
+    }
 }
 
 impl Store {
@@ -51,11 +63,23 @@ impl Store {
         fork_of: Option<&str>,
     ) -> Result<String> {
         let (id, mut transaction) = (new_id(), self.begin().await?);
-        let insert = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3, $4, $5)").bind(&id).bind(corpus).bind(name);
-        insert.bind(to_json(settings)).bind(now()).execute(&mut *transaction).await?;
+        let insert = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3, $4, $5)")
+            .bind(&id)
+            .bind(corpus)
+            .bind(name);
+        insert
+            .bind(to_json(settings))
+            .bind(now())
+            .execute(&mut *transaction)
+            .await?;
         if let Some(original) = fork_of {
-            let copy = sqlx::query("INSERT INTO events SELECT $1, position, entry FROM events WHERE session = $2");
-            copy.bind(&id).bind(original).execute(&mut *transaction).await?;
+            let copy = sqlx::query(
+                "INSERT INTO events SELECT $1, position, entry FROM events WHERE session = $2",
+            );
+            copy.bind(&id)
+                .bind(original)
+                .execute(&mut *transaction)
+                .await?;
         }
         transaction.commit().await?;
         Ok(id)
@@ -63,7 +87,12 @@ impl Store {
 
     pub async fn session<S: DeserializeOwned>(&self, id: &str) -> Result<Session<S>> {
         let select = sqlx::query_as(select_sessions!("sessions.id = $1")).bind(id);
-        session(select.fetch_optional(&self.reader).await?.ok_or_else(|| not_found(id))?)
+        session(
+            select
+                .fetch_optional(&self.reader)
+                .await?
+                .ok_or_else(|| not_found(id))?,
+        )
     }
 
     /// The id of a session's corpus.
@@ -81,16 +110,32 @@ impl Store {
         let select = select_sessions!(
             "($1 < 0 OR corpus = $1) AND ($2 = '' OR sessions.id < $2) ORDER BY sessions.id DESC LIMIT $3"
         );
-        let select = sqlx::query_as(select).bind(corpus.unwrap_or(-1)).bind(before).bind(limit as i64);
-        select.fetch_all(&self.reader).await?.into_iter().map(session).collect()
+        let select = sqlx::query_as(select)
+            .bind(corpus.unwrap_or(-1))
+            .bind(before)
+            .bind(limit as i64);
+        select
+            .fetch_all(&self.reader)
+            .await?
+            .into_iter()
+            .map(session)
+            .collect()
     }
 
     pub async fn has_sessions(&self, corpus: i64) -> Result<bool> {
-        Ok(!self.sessions::<serde::de::IgnoredAny>(Some(corpus), "", 1).await?.is_empty())
+        Ok(!self
+            .sessions::<serde::de::IgnoredAny>(Some(corpus), "", 1)
+            .await?
+            .is_empty())
     }
 
     pub async fn delete_session(&self, id: &str) -> Result<()> {
-        match sqlx::query("DELETE FROM sessions WHERE id = $1").bind(id).execute(&self.writer).await?.rows_affected() {
+        match sqlx::query("DELETE FROM sessions WHERE id = $1")
+            .bind(id)
+            .execute(&self.writer)
+            .await?
+            .rows_affected()
+        {
             0 => Err(not_found(id)),
             _ => Ok(()),
         }
@@ -101,18 +146,33 @@ impl Store {
         let select = "SELECT index_blob, entry FROM sessions JOIN corpora ON number = corpus
                       LEFT JOIN events ON session = sessions.id AND position >= $2
                       WHERE sessions.id = $1 AND corpora.id IS NOT NULL ORDER BY position";
-        let select = sqlx::query_as::<_, (Option<String>, Option<String>)>(select).bind(id).bind(from as i64);
+        let select = sqlx::query_as::<_, (Option<String>, Option<String>)>(select)
+            .bind(id)
+            .bind(from as i64);
         let rows = select.fetch_all(&self.reader).await?;
-        let entries = rows.iter().filter_map(|(_, entry)| entry.as_deref()).map(from_json).collect::<Result<_>>()?;
-        Ok(Log { index_blob: rows.into_iter().next().ok_or_else(|| not_found(id))?.0, entries })
+        let entries = rows
+            .iter()
+            .filter_map(|(_, entry)| entry.as_deref())
+            .map(from_json)
+            .collect::<Result<_>>()?;
+        Ok(Log {
+            index_blob: rows.into_iter().next().ok_or_else(|| not_found(id))?.0,
+            entries,
+        })
     }
 
     /// Writes an entry, and returns once it is on disk. Fails with `Superseded` if `position` has been taken.
     pub async fn append(&self, id: &str, position: usize, entry: &impl Serialize) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO events VALUES ($1, $2, $3)").bind(id).bind(position as i64);
+        let insert = sqlx::query("INSERT INTO events VALUES ($1, $2, $3)")
+            .bind(id)
+            .bind(position as i64);
         match insert.bind(to_json(entry)).execute(&self.writer).await {
-            Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Err(Error::Superseded),
-            Err(sqlx::Error::Database(error)) if error.is_foreign_key_violation() => Err(not_found(id)),
+            Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
+                Err(Error::Superseded)
+            }
+            Err(sqlx::Error::Database(error)) if error.is_foreign_key_violation() => {
+                Err(not_found(id))
+            }
             outcome => Ok(outcome.map(drop)?),
         }
     }

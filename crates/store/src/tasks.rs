@@ -22,9 +22,14 @@ pub(crate) async fn queue_shard(
     blob: &str,
     attempts: i64,
 ) -> Result<()> {
-    let insert =
-        "INSERT INTO tasks (corpus, first_place, job, blob, attempts, queued_at) VALUES ($1, $2, $3, $4, $5, $6)";
-    let insert = sqlx::query(insert).bind(corpus).bind(first_place).bind(job).bind(blob).bind(attempts).bind(now());
+    let insert = "INSERT INTO tasks (corpus, first_place, job, blob, attempts, queued_at) VALUES ($1, $2, $3, $4, $5, $6)";
+    let insert = sqlx::query(insert)
+        .bind(corpus)
+        .bind(first_place)
+        .bind(job)
+        .bind(blob)
+        .bind(attempts)
+        .bind(now());
     Ok(insert.execute(&mut **transaction).await.map(drop)?)
 }
 
@@ -34,14 +39,28 @@ impl Store {
         loop {
             let select = "SELECT corpus, first_place, job, blob, attempts, holder FROM tasks
                           WHERE leased_until < $1 AND ($2 < 0 OR corpus = $2) ORDER BY queued_at, first_place LIMIT 1";
-            let select = sqlx::query_as::<_, (i64, i64, Option<String>, Option<String>, i64, String)>(select);
-            let free = select.bind(now()).bind(only.unwrap_or(-1)).fetch_optional(&self.reader).await?;
-            let Some((corpus, first_place, job, blob, attempts, last_holder)) = free else { return Ok(None) };
+            let select = sqlx::query_as::<_, (i64, i64, Option<String>, Option<String>, i64, String)>(
+                select,
+            );
+            let free = select
+                .bind(now())
+                .bind(only.unwrap_or(-1))
+                .fetch_optional(&self.reader)
+                .await?;
+            let Some((corpus, first_place, job, blob, attempts, last_holder)) = free else {
+                return Ok(None);
+            };
             let holder = new_id();
             let take = "UPDATE tasks SET holder = $1, leased_until = $2, attempts = attempts + 1
                         WHERE corpus = $3 AND first_place = $4 AND holder = $5 AND leased_until < $6";
-            let take = sqlx::query(take).bind(&holder).bind(now() + duration.as_millis() as i64);
-            let take = take.bind(corpus).bind(first_place).bind(last_holder).bind(now());
+            let take = sqlx::query(take)
+                .bind(&holder)
+                .bind(now() + duration.as_millis() as i64);
+            let take = take
+                .bind(corpus)
+                .bind(first_place)
+                .bind(last_holder)
+                .bind(now());
             if take.execute(&self.writer).await?.rows_affected() > 0 {
                 return Ok(Some(Task {
                     corpus,
@@ -73,19 +92,30 @@ impl Store {
         let update = sqlx::query(
             "UPDATE tasks SET leased_until = 0, attempts = attempts - 1, holder = $1, queued_at = $3 WHERE holder = $2",
         );
-        Ok(update.bind(new_id()).bind(&task.holder).bind(now()).execute(&self.writer).await.map(drop)?)
+        Ok(update
+            .bind(new_id())
+            .bind(&task.holder)
+            .bind(now())
+            .execute(&self.writer)
+            .await
+            .map(drop)?)
     }
 
     /// How many tasks are waiting or running, for one job or for all.
     pub async fn queue_depth(&self, job: Option<&str>) -> Result<usize> {
-        let select = sqlx::query_scalar::<_, i64>("SELECT COUNT(*) FROM tasks WHERE $1 = '' OR job = $1");
-        Ok(select.bind(job.unwrap_or_default()).fetch_one(&self.reader).await? as usize)
+        let select =
+            sqlx::query_scalar::<_, i64>("SELECT COUNT(*) FROM tasks WHERE $1 = '' OR job = $1");
+        Ok(select
+            .bind(job.unwrap_or_default())
+            .fetch_one(&self.reader)
+            .await? as usize)
     }
 
     /// Whether another job has shards queued for the same corpus.
     pub async fn has_other_shards(&self, job: &crate::Job) -> Result<bool> {
-        let select =
-            sqlx::query("SELECT 1 FROM tasks WHERE corpus = $1 AND job <> $2 LIMIT 1").bind(job.corpus).bind(&job.id);
+        let select = sqlx::query("SELECT 1 FROM tasks WHERE corpus = $1 AND job <> $2 LIMIT 1")
+            .bind(job.corpus)
+            .bind(&job.id);
         Ok(select.fetch_optional(&self.reader).await?.is_some())
     }
 }

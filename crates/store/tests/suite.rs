@@ -15,19 +15,36 @@ struct Fixture {
 
 async fn fixture(clustered: bool) -> Fixture {
     let folder = tempfile::tempdir().unwrap();
-    let mut location = Location { data_dir: folder.path().join("a folder?"), ..Default::default() };
+    let mut location = Location {
+        data_dir: folder.path().join("a folder?"),
+        ..Default::default()
+    };
     if clustered {
         let server = std::env::var("TEST_POSTGRES").expect("run tests/services.sh");
         let name = format!("t{}", uuid::Uuid::new_v4().simple());
-        let mut connection = sqlx::PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
-        sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
-        (location.database_url, location.blob_url) =
-            (Some(format!("{server}/{name}")), Some("s3://exnav/suite".into()));
+        let mut connection = sqlx::PgConnection::connect(&format!("{server}/postgres"))
+            .await
+            .unwrap();
+        sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+            .execute(&mut connection)
+            .await
+            .unwrap();
+        (location.database_url, location.blob_url) = (
+            Some(format!("{server}/{name}")),
+            Some("s3://exnav/suite".into()),
+        );
     }
     // Replicas may start together.
-    let store = futures::future::try_join_all((0..3).map(|_| Store::open(&location))).await.unwrap().remove(0);
+    let store = futures::future::try_join_all((0..3).map(|_| Store::open(&location)))
+        .await
+        .unwrap()
+        .remove(0);
     Fixture {
-        corpus: store.create_corpus("c", &Profile::default()).await.unwrap().number,
+        corpus: store
+            .create_corpus("c", &Profile::default())
+            .await
+            .unwrap()
+            .number,
         store,
         location,
         _folder: folder,
@@ -69,7 +86,10 @@ impl Fixture {
     async fn stage(&self, size: usize) -> Job {
         let job = self.store.start_job(self.corpus, "", size).await.unwrap();
         let blob = self.store.blobs.put("shard", vec![1]).await.unwrap();
-        self.store.stage(&job, Some((&blob, size)), 0, &[]).await.unwrap();
+        self.store
+            .stage(&job, Some((&blob, size)), 0, &[])
+            .await
+            .unwrap();
         self.store.seal(&job).await.unwrap();
         job
     }
@@ -86,16 +106,31 @@ impl Fixture {
             ..Default::default()
         };
         let segment_blob = Some(self.store.blobs.put("segment", vec![2]).await.unwrap());
-        Embedded { segment_blob, items: texts.iter().enumerate().map(item).collect(), ..Default::default() }
+        Embedded {
+            segment_blob,
+            items: texts.iter().enumerate().map(item).collect(),
+            ..Default::default()
+        }
     }
 
     async fn ingest(&self, texts: &[(&str, &str)]) -> Job {
         let job = self.stage(texts.len()).await;
-        self.store.commit_shard(&self.lease().await, &self.embedded(texts).await).await.unwrap();
+        self.store
+            .commit_shard(&self.lease().await, &self.embedded(texts).await)
+            .await
+            .unwrap();
         let index_blob = Some(self.store.blobs.put("index", vec![3]).await.unwrap());
         let changes = self.store.corpus("c").await.unwrap().changes;
         self.store
-            .publish(&self.lease().await, Publication { index_blob, size: texts.len(), changes, compacted: Vec::new() })
+            .publish(
+                &self.lease().await,
+                Publication {
+                    index_blob,
+                    size: texts.len(),
+                    changes,
+                    compacted: Vec::new(),
+                },
+            )
             .await
             .unwrap();
         self.store.job(&job.id).await.unwrap()
@@ -103,27 +138,53 @@ impl Fixture {
 }
 
 async fn a_job_goes_from_shards_to_an_index(f: Fixture) {
-    let job = f.ingest(&[("007", "it's \"quoted\"; -- $1"), ("7", "東京")]).await;
+    let job = f
+        .ingest(&[("007", "it's \"quoted\"; -- $1"), ("7", "東京")])
+        .await;
     assert_eq!((job.state, job.total, job.ingested), (JobState::Done, 2, 2));
     let reopened = Store::open(&f.location).await.unwrap();
     let items = reopened.items(f.corpus, &[1, 9, 0]).await.unwrap();
     assert_eq!(
-        items.iter().map(|item| item.as_ref().map(|item| &*item.text)).collect::<Vec<_>>(),
+        items
+            .iter()
+            .map(|item| item.as_ref().map(|item| &*item.text))
+            .collect::<Vec<_>>(),
         [Some("東京"), None, Some("it's \"quoted\"; -- $1")]
     );
     assert_eq!(
-        reopened.look_up(f.corpus, &["007", "8", "a\0"]).await.unwrap().into_keys().collect::<Vec<_>>(),
+        reopened
+            .look_up(f.corpus, &["007", "8", "a\0"])
+            .await
+            .unwrap()
+            .into_keys()
+            .collect::<Vec<_>>(),
         ["007"]
     );
-    assert_eq!(reopened.blobs.map(&reopened.corpus("c").await.unwrap().index_blob.unwrap()).await.unwrap()[..], [3]);
-    assert!(matches!(reopened.create_corpus("c", &Profile::default()).await, Err(Error::AlreadyExists(_))));
+    assert_eq!(
+        reopened
+            .blobs
+            .map(&reopened.corpus("c").await.unwrap().index_blob.unwrap())
+            .await
+            .unwrap()[..],
+        [3]
+    );
+    assert!(matches!(
+        reopened.create_corpus("c", &Profile::default()).await,
+        Err(Error::AlreadyExists(_))
+    ));
     assert_eq!(reopened.queue_depth(None).await.unwrap(), 0);
 }
 
 async fn a_replaced_item_keeps_its_key(f: Fixture) {
     f.ingest(&[("a", "old"), ("b", "kept")]).await;
     f.ingest(&[("a", "new")]).await;
-    assert_eq!(f.store.items(f.corpus, &[0]).await.unwrap()[0].as_ref().unwrap().text, "new");
+    assert_eq!(
+        f.store.items(f.corpus, &[0]).await.unwrap()[0]
+            .as_ref()
+            .unwrap()
+            .text,
+        "new"
+    );
     assert_eq!(f.store.places(f.corpus).await.unwrap(), [(1, 1), (2, 0)]);
 }
 
@@ -131,22 +192,41 @@ async fn items_may_swap_their_ids(f: Fixture) {
     f.ingest(&[("a", "first"), ("b", "second")]).await;
     let job = f.store.start_job(f.corpus, "", 0).await.unwrap();
     f.store
-        .rename_items(&job, &[(0, "b".into()), (1, "a".into())], |profile| profile.ids = Ids::RowNumbers)
+        .rename_items(&job, &[(0, "b".into()), (1, "a".into())], |profile| {
+            profile.ids = Ids::RowNumbers
+        })
         .await
         .unwrap();
     let found = f.store.look_up(f.corpus, &["a", "b"]).await.unwrap();
     assert_eq!([found["a"].0, found["b"].0], [1, 0]);
-    assert_eq!(f.store.corpus("c").await.unwrap().profile.ids, Ids::RowNumbers);
+    assert_eq!(
+        f.store.corpus("c").await.unwrap().profile.ids,
+        Ids::RowNumbers
+    );
 }
 
 async fn a_queued_shard_cannot_bring_back_a_deleted_item(f: Fixture) {
     f.stage(2).await;
     f.store.withdraw(f.corpus, &["a", "b"]).await.unwrap();
     f.stage(1).await;
-    for shard in [&[("a", "deleted"), ("b", "deleted")][..], &[("b", "added again")]] {
-        f.store.commit_shard(&f.lease().await, &f.embedded(shard).await).await.unwrap();
+    for shard in [
+        &[("a", "deleted"), ("b", "deleted")][..],
+        &[("b", "added again")],
+    ] {
+        f.store
+            .commit_shard(&f.lease().await, &f.embedded(shard).await)
+            .await
+            .unwrap();
     }
-    assert_eq!(f.store.look_up(f.corpus, &["a", "b"]).await.unwrap().into_keys().collect::<Vec<_>>(), ["b"]);
+    assert_eq!(
+        f.store
+            .look_up(f.corpus, &["a", "b"])
+            .await
+            .unwrap()
+            .into_keys()
+            .collect::<Vec<_>>(),
+        ["b"]
+    );
 }
 
 async fn a_stale_lease_cannot_commit(f: Fixture) {
@@ -154,14 +234,34 @@ async fn a_stale_lease_cannot_commit(f: Fixture) {
     let stalled = f.store.lease(None, Duration::ZERO).await.unwrap().unwrap();
     tokio::time::sleep(Duration::from_millis(5)).await;
     let successor = f.lease().await;
-    assert_eq!((successor.attempts, f.store.lease(None, LEASE).await.unwrap()), (2, None));
+    assert_eq!(
+        (
+            successor.attempts,
+            f.store.lease(None, LEASE).await.unwrap()
+        ),
+        (2, None)
+    );
     assert!(matches!(
-        f.store.commit_shard(&stalled, &f.embedded(&[("a", "stale")]).await).await,
+        f.store
+            .commit_shard(&stalled, &f.embedded(&[("a", "stale")]).await)
+            .await,
         Err(Error::Superseded)
     ));
-    assert!(matches!(f.store.abandon(&stalled, "late").await, Err(Error::Superseded)));
-    f.store.commit_shard(&successor, &f.embedded(&[("a", "fresh")]).await).await.unwrap();
-    assert_eq!(f.store.items(f.corpus, &[0]).await.unwrap()[0].as_ref().unwrap().text, "fresh");
+    assert!(matches!(
+        f.store.abandon(&stalled, "late").await,
+        Err(Error::Superseded)
+    ));
+    f.store
+        .commit_shard(&successor, &f.embedded(&[("a", "fresh")]).await)
+        .await
+        .unwrap();
+    assert_eq!(
+        f.store.items(f.corpus, &[0]).await.unwrap()[0]
+            .as_ref()
+            .unwrap()
+            .text,
+        "fresh"
+    );
     assert_eq!(f.store.job(&job.id).await.unwrap().ingested, 1);
 }
 
@@ -169,67 +269,142 @@ async fn a_cancelled_job_drops_its_shards(f: Fixture) {
     let job = f.stage(1).await;
     let task = f.lease().await;
     f.store.stop_job(&job, None).await.unwrap();
-    assert!(matches!(f.store.commit_shard(&task, &Embedded::default()).await, Err(Error::Superseded)));
+    assert!(matches!(
+        f.store.commit_shard(&task, &Embedded::default()).await,
+        Err(Error::Superseded)
+    ));
     assert_eq!(
-        (f.store.job(&job.id).await.unwrap().state, f.store.queue_depth(None).await.unwrap()),
+        (
+            f.store.job(&job.id).await.unwrap().state,
+            f.store.queue_depth(None).await.unwrap()
+        ),
         (JobState::Cancelled, 0)
     );
 
     let orphan = f.store.start_job(f.corpus, "file", 1).await.unwrap();
-    let failure = Failure { item_id: "a\0".into(), reason: "why".into() };
-    f.store.stage(&orphan, None, 0, std::slice::from_ref(&failure)).await.unwrap();
+    let failure = Failure {
+        item_id: "a\0".into(),
+        reason: "why".into(),
+    };
+    f.store
+        .stage(&orphan, None, 0, std::slice::from_ref(&failure))
+        .await
+        .unwrap();
     tokio::time::sleep(Duration::from_millis(5)).await;
     f.store.fail_orphaned_jobs(Duration::ZERO).await.unwrap();
-    assert_eq!(f.store.jobs(f.corpus, "", 1).await.unwrap()[0].state, JobState::Failed);
-    assert_eq!(f.store.failures(&orphan.id, 0, 10).await.unwrap(), [failure]);
+    assert_eq!(
+        f.store.jobs(f.corpus, "", 1).await.unwrap()[0].state,
+        JobState::Failed
+    );
+    assert_eq!(
+        f.store.failures(&orphan.id, 0, 10).await.unwrap(),
+        [failure]
+    );
 }
 
 async fn each_position_of_a_log_is_written_once(f: Fixture) {
-    let id = f.store.create_session(f.corpus, "name", &"settings", None).await.unwrap();
+    let id = f
+        .store
+        .create_session(f.corpus, "name", &"settings", None)
+        .await
+        .unwrap();
     let other_replica = Store::open(&f.location).await.unwrap();
     let writer = async |number: usize| {
         let store = [&f.store, &other_replica][number % 2];
-        while let Err(error) = store.append(&id, store.log::<usize>(&id, 0).await.unwrap().entries.len(), &number).await
+        while let Err(error) = store
+            .append(
+                &id,
+                store.log::<usize>(&id, 0).await.unwrap().entries.len(),
+                &number,
+            )
+            .await
         {
             assert!(matches!(error, Error::Superseded), "{error}");
         }
     };
     futures::future::join_all((0..20).map(writer)).await;
-    let fork = f.store.create_session(f.corpus, "fork", &"settings", Some(&id)).await.unwrap();
+    let fork = f
+        .store
+        .create_session(f.corpus, "fork", &"settings", Some(&id))
+        .await
+        .unwrap();
     f.store.delete_session(&id).await.unwrap();
     let mut entries = f.store.log::<usize>(&fork, 0).await.unwrap().entries;
     entries.sort_unstable();
     assert_eq!(entries, (0..20).collect::<Vec<_>>());
-    assert!(matches!(f.store.append(&id, 0, &0).await, Err(Error::NotFound { .. })));
+    assert!(matches!(
+        f.store.append(&id, 0, &0).await,
+        Err(Error::NotFound { .. })
+    ));
 }
 
 async fn deleting_a_corpus_takes_everything_with_it(f: Fixture) {
     let job = f.ingest(&[("a", "text")]).await;
-    let session = f.store.create_session(f.corpus, "", &0, None).await.unwrap();
+    let session = f
+        .store
+        .create_session(f.corpus, "", &0, None)
+        .await
+        .unwrap();
     let blob = f.store.segments(f.corpus).await.unwrap().remove(0).blob;
     f.store.delete_corpus("c").await.unwrap();
-    assert!(matches!(f.store.job(&job.id).await, Err(Error::NotFound { .. })));
-    assert!(matches!(f.store.log::<u8>(&session, 0).await, Err(Error::NotFound { .. })));
-    assert!(f.store.blobs.map(&blob).await.is_err() && f.store.places(f.corpus).await.unwrap().is_empty());
-    assert_ne!(f.store.create_corpus("c", &Profile::default()).await.unwrap().number, f.corpus);
+    assert!(matches!(
+        f.store.job(&job.id).await,
+        Err(Error::NotFound { .. })
+    ));
+    assert!(matches!(
+        f.store.log::<u8>(&session, 0).await,
+        Err(Error::NotFound { .. })
+    ));
+    assert!(
+        f.store.blobs.map(&blob).await.is_err()
+            && f.store.places(f.corpus).await.unwrap().is_empty()
+    );
+    assert_ne!(
+        f.store
+            .create_corpus("c", &Profile::default())
+            .await
+            .unwrap()
+            .number,
+        f.corpus
+    );
 }
 
 async fn only_unreferenced_blobs_are_collected(f: Fixture) {
     f.ingest(&[("a", "text")]).await;
     let stray = f.store.blobs.put("segment", vec![9]).await.unwrap();
-    assert_eq!(f.store.collect_garbage(Duration::from_secs(60)).await.unwrap(), 0);
+    assert_eq!(
+        f.store
+            .collect_garbage(Duration::from_secs(60))
+            .await
+            .unwrap(),
+        0
+    );
     tokio::time::sleep(Duration::from_millis(1100)).await;
     assert_eq!(f.store.collect_garbage(Duration::ZERO).await.unwrap(), 1);
     assert!(f.store.blobs.map(&stray).await.is_err());
-    f.store.blobs.map(&f.store.segments(f.corpus).await.unwrap()[0].blob).await.unwrap();
+    f.store
+        .blobs
+        .map(&f.store.segments(f.corpus).await.unwrap()[0].blob)
+        .await
+        .unwrap();
 }
 
 async fn a_newer_format_is_refused(f: Fixture) {
     let file = url::Url::from_file_path(f.location.data_dir.join("catalog.sqlite")).unwrap();
-    let url = f.location.database_url.clone().unwrap_or(format!("sqlite://{}", file.path()));
+    let url = f
+        .location
+        .database_url
+        .clone()
+        .unwrap_or(format!("sqlite://{}", file.path()));
     let mut connection = sqlx::AnyConnection::connect(&url).await.unwrap();
-    let later =
-        "INSERT INTO _sqlx_migrations SELECT 99, description, installed_on, success, checksum, 0 FROM _sqlx_migrations";
+    let later = "INSERT INTO _sqlx_migrations SELECT 99, description, installed_on, success, checksum, 0 FROM _sqlx_migrations";
     sqlx::query(later).execute(&mut connection).await.unwrap();
-    assert!(Store::open(&f.location).await.err().unwrap().to_string().contains("format version 99"));
+    assert!(
+        Store::open(&f.location)
+            .await
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("format version 99")
+    );
 }

@@ -28,7 +28,10 @@ pub enum Error {
 }
 
 pub fn invalid(field: impl Into<String>, cause: impl ToString) -> Error {
-    Error::Invalid { field: field.into(), cause: cause.to_string() }
+    Error::Invalid {
+        field: field.into(),
+        cause: cause.to_string(),
+    }
 }
 
 impl From<Error> for Status {
@@ -36,14 +39,20 @@ impl From<Error> for Status {
         let (code, reason) = match &error {
             Error::Remote(status) => return status.clone(),
             Error::Invalid { .. } => (Code::InvalidArgument, "INVALID_FIELD"),
-            Error::Missing { .. } | Error::Store(StoreError::NotFound { .. }) => (Code::NotFound, "NOT_FOUND"),
-            Error::Precondition(_) | Error::Store(StoreError::Unusable(_)) => (Code::FailedPrecondition, "NOT_READY"),
+            Error::Missing { .. } | Error::Store(StoreError::NotFound { .. }) => {
+                (Code::NotFound, "NOT_FOUND")
+            }
+            Error::Precondition(_) | Error::Store(StoreError::Unusable(_)) => {
+                (Code::FailedPrecondition, "NOT_READY")
+            }
             Error::Denied(_) => (Code::PermissionDenied, "DENIED"),
             Error::Internal(_) => (Code::Internal, "INTERNAL"),
             Error::Store(StoreError::AlreadyExists(_)) => (Code::AlreadyExists, "ALREADY_EXISTS"),
             Error::Store(StoreError::Superseded) => (Code::Aborted, "SUPERSEDED"),
             Error::Store(StoreError::Unavailable(_)) => (Code::Unavailable, "STORE_UNAVAILABLE"),
-            Error::Store(StoreError::Damaged(_) | StoreError::Gone(_)) => (Code::DataLoss, "DAMAGED"),
+            Error::Store(StoreError::Damaged(_) | StoreError::Gone(_)) => {
+                (Code::DataLoss, "DAMAGED")
+            }
         };
         if matches!(code, Code::Internal | Code::Unavailable | Code::DataLoss) {
             tracing::error!(%error, "a call failed");
@@ -55,6 +64,10 @@ impl From<Error> for Status {
         };
         // A status travels in a header, which clients limit to 8 KiB, and may quote the caller's input.
         let message = &message[..message.floor_char_boundary(1000)];
-        Self::with_error_details(code, message, ErrorDetails::with_error_info(reason, "exnav", []))
+        Self::with_error_details(
+            code,
+            message,
+            ErrorDetails::with_error_info(reason, "exnav", []),
+        )
     }
 }

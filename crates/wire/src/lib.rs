@@ -21,12 +21,21 @@ pub struct Visible(pub Vec<String>);
 impl Visible {
     pub fn to<T>(request: &tonic::Request<T>) -> impl Fn(&str) -> bool + use<T> {
         let limit = request.extensions().get::<Self>().cloned();
-        move |corpus| limit.as_ref().is_none_or(|limit| limit.0.iter().any(|visible| visible == corpus))
+        move |corpus| {
+            limit
+                .as_ref()
+                .is_none_or(|limit| limit.0.iter().any(|visible| visible == corpus))
+        }
     }
 }
 
 pub fn whole_item(item: Item) -> proto::Item {
-    proto::Item { item_id: item.id, text: item.text, metadata: item.metadata, text_truncated: false }
+    proto::Item {
+        item_id: item.id,
+        text: item.text,
+        metadata: item.metadata,
+        text_truncated: false,
+    }
 }
 
 pub fn listed_item(item: Item) -> proto::Item {
@@ -40,13 +49,20 @@ pub fn listed_item(item: Item) -> proto::Item {
 
 /// Checks a field that names something.
 pub fn required<'a>(field: &str, value: &'a str) -> Result<&'a str> {
-    if value.is_empty() { Err(invalid(field, "is required")) } else { short(field, value, 4096) }
+    if value.is_empty() {
+        Err(invalid(field, "is required"))
+    } else {
+        short(field, value, 4096)
+    }
 }
 
 /// Checks a field that is stored as text.
 pub fn short<'a>(field: &str, value: &'a str, bytes: usize) -> Result<&'a str> {
     match value.len() {
-        length if length > bytes => Err(invalid(field, format!("has {length} bytes, and at most {bytes} are allowed"))),
+        length if length > bytes => Err(invalid(
+            field,
+            format!("has {length} bytes, and at most {bytes} are allowed"),
+        )),
         _ if value.contains('\0') => Err(invalid(field, "holds a NUL character")),
         _ => Ok(value),
     }
@@ -67,7 +83,9 @@ pub async fn with_retry<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) 
 
 /// Runs computation off the async threads.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.to_string()))
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|error| Error::Internal(error.to_string()))
 }
 
 /// Implements a generated service trait by handlers of the same names, which return this crate's errors.

@@ -10,7 +10,10 @@ const RESPONSE_BYTES: usize = 3 << 20;
 pub fn bounded(field: &str, value: u32, default: usize, most: usize) -> Result<usize> {
     match value as usize {
         0 => Ok(default),
-        value if value > most => Err(invalid(field, format!("is {value}, and at most {most} is allowed"))),
+        value if value > most => Err(invalid(
+            field,
+            format!("is {value}, and at most {most} is allowed"),
+        )),
         value => Ok(value),
     }
 }
@@ -18,7 +21,10 @@ pub fn bounded(field: &str, value: u32, default: usize, most: usize) -> Result<u
 /// Refuses a repeated field with more than `most` entries.
 pub fn at_most<T>(field: &str, entries: &[T], most: usize) -> Result<()> {
     match entries.len() {
-        count if count > most => Err(invalid(field, format!("has {count}, and at most {most} are allowed"))),
+        count if count > most => Err(invalid(
+            field,
+            format!("has {count}, and at most {most} are allowed"),
+        )),
         _ => Ok(()),
     }
 }
@@ -29,7 +35,10 @@ pub fn fitting<'a, M: Message + 'a>(messages: impl IntoIterator<Item = &'a M>) -
         *total += message.encoded_len();
         Some(*total)
     });
-    totals.take_while(|&total| total <= RESPONSE_BYTES).count().max(1)
+    totals
+        .take_while(|&total| total <= RESPONSE_BYTES)
+        .count()
+        .max(1)
 }
 
 /// One page of a list, which starts after the position that the previous page's token holds.
@@ -41,9 +50,25 @@ pub struct Page<P> {
 impl<P: std::str::FromStr + ToString> Page<P> {
     pub fn new(page_size: u32, page_token: &str) -> Result<Self> {
         let unknown = || invalid("page_token", "is not one that this list gave out");
-        let parse = |token: &str| token.parse().ok().filter(|_| !token.contains('\0')).ok_or_else(unknown);
-        let after = Some(page_token).filter(|token| !token.is_empty()).map(parse).transpose()?;
-        Ok(Self { size: if page_size == 0 { 100 } else { page_size.min(1000) as usize }, after })
+        let parse = |token: &str| {
+            token
+                .parse()
+                .ok()
+                .filter(|_| !token.contains('\0'))
+                .ok_or_else(unknown)
+        };
+        let after = Some(page_token)
+            .filter(|token| !token.is_empty())
+            .map(parse)
+            .transpose()?;
+        Ok(Self {
+            size: if page_size == 0 {
+                100
+            } else {
+                page_size.min(1000) as usize
+            },
+            after,
+        })
     }
 
     /// How many entries to read: one more than are shown, which tells whether there is another page.
@@ -53,9 +78,17 @@ impl<P: std::str::FromStr + ToString> Page<P> {
 
     /// The entries that fit, from those read with their positions, and the next page's token if any are left out.
     pub fn cut<M: Message>(&self, read: impl IntoIterator<Item = (P, M)>) -> (Vec<M>, String) {
-        let (positions, mut entries): (Vec<_>, Vec<_>) = read.into_iter().take(self.to_read()).unzip();
+        let (positions, mut entries): (Vec<_>, Vec<_>) =
+            read.into_iter().take(self.to_read()).unzip();
         let shown = fitting(&entries).min(self.size);
         entries.truncate(shown);
-        (entries, if positions.len() > shown { positions[shown - 1].to_string() } else { String::new() })
+        (
+            entries,
+            if positions.len() > shown {
+                positions[shown - 1].to_string()
+            } else {
+                String::new()
+            },
+        )
     }
 }

@@ -27,16 +27,30 @@ pub struct Credentials {
     #[arg(long, global = true, env = "EXNAV_TLS_CA", value_name = "FILE")]
     pub tls_ca: Option<PathBuf>,
     /// A PEM certificate, for a server that asks for one
-    #[arg(long, global = true, env = "EXNAV_TLS_CERT", requires = "tls_key", value_name = "FILE")]
+    #[arg(
+        long,
+        global = true,
+        env = "EXNAV_TLS_CERT",
+        requires = "tls_key",
+        value_name = "FILE"
+    )]
     pub tls_cert: Option<PathBuf>,
     /// That certificate's PEM key
-    #[arg(long, global = true, env = "EXNAV_TLS_KEY", requires = "tls_cert", value_name = "FILE")]
+    #[arg(
+        long,
+        global = true,
+        env = "EXNAV_TLS_KEY",
+        requires = "tls_cert",
+        value_name = "FILE"
+    )]
     pub tls_key: Option<PathBuf>,
 }
 
 impl Credentials {
     pub fn identity(&self) -> Result<Option<Identity>> {
-        let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
+        let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) else {
+            return Ok(None);
+        };
         Ok(Some(Identity::from_pem(read(certificate)?, read(key)?)))
     }
 
@@ -51,26 +65,48 @@ impl Credentials {
         };
         let endpoint = Endpoint::from_shared(format!("{scheme}{address}"))
             .with_context(|| format!("{address:?} is not an address"))?;
-        let mut endpoint =
-            endpoint.connect_timeout(Duration::from_secs(5)).http2_keep_alive_interval(Duration::from_secs(30));
+        let mut endpoint = endpoint
+            .connect_timeout(Duration::from_secs(5))
+            .http2_keep_alive_interval(Duration::from_secs(30));
         if endpoint.uri().scheme_str() == Some("https") {
             let tls = match &self.tls_ca {
-                Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),
+                Some(path) => {
+                    ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?))
+                }
                 None => ClientTlsConfig::new().with_native_roots(),
             };
-            endpoint = endpoint.tls_config(self.identity()?.into_iter().fold(tls, ClientTlsConfig::identity))?;
+            endpoint = endpoint.tls_config(
+                self.identity()?
+                    .into_iter()
+                    .fold(tls, ClientTlsConfig::identity),
+            )?;
         }
-        let bearer =
-            self.token.as_ref().map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim()))).transpose()?;
+        let bearer = self
+            .token
+            .as_ref()
+            .map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim())))
+            .transpose()?;
         let authorise = move |mut request: http::Request<Body>| {
-            request.headers_mut().extend(bearer.clone().map(|bearer| (http::header::AUTHORIZATION, bearer)));
+            request.headers_mut().extend(
+                bearer
+                    .clone()
+                    .map(|bearer| (http::header::AUTHORIZATION, bearer)),
+            );
             request
         };
         let address = address.to_owned();
         let unreachable = move |error| {
-            Status::unavailable(format!("cannot reach {address}: {:#}", anyhow::Error::new(error).root_cause()))
+            Status::unavailable(format!(
+                "cannot reach {address}: {:#}",
+                anyhow::Error::new(error).root_cause()
+            ))
         };
-        Ok(BoxCloneSyncService::new(endpoint.connect_lazy().map_request(authorise).map_err(unreachable)))
+        Ok(BoxCloneSyncService::new(
+            endpoint
+                .connect_lazy()
+                .map_request(authorise)
+                .map_err(unreachable),
+        ))
     }
 }
 
@@ -79,8 +115,15 @@ pub struct RemoteWorker(pub Channel);
 
 #[tonic::async_trait]
 impl EmbeddingService for RemoteWorker {
-    async fn embed(&self, request: Request<EmbedRequest>) -> Result<Response<EmbedResponse>, Status> {
-        let mut client = EmbeddingServiceClient::new(self.0.clone()).max_decoding_message_size(MESSAGE_BYTES);
-        client.embed(request.into_inner()).await.map(|response| Response::new(response.into_inner()))
+    async fn embed(
+        &self,
+        request: Request<EmbedRequest>,
+    ) -> Result<Response<EmbedResponse>, Status> {
+        let mut client =
+            EmbeddingServiceClient::new(self.0.clone()).max_decoding_message_size(MESSAGE_BYTES);
+        client
+            .embed(request.into_inner())
+            .await
+            .map(|response| Response::new(response.into_inner()))
     }
 }

@@ -55,15 +55,22 @@ impl Client {
     }
 
     pub async fn session(&mut self, id: &str) -> Result<Session> {
-        let response = self.explorer.get_session(GetSessionRequest { session_id: id.into() }).await?;
+        let response = self
+            .explorer
+            .get_session(GetSessionRequest {
+                session_id: id.into(),
+            })
+            .await?;
         Ok(response.into_inner().session.unwrap_or_default())
     }
 
     fn over(channel: Channel, local: Option<Services>) -> Self {
-        let corpora = CorpusServiceClient::new(channel.clone()).max_decoding_message_size(MESSAGE_BYTES);
+        let corpora =
+            CorpusServiceClient::new(channel.clone()).max_decoding_message_size(MESSAGE_BYTES);
         Self {
             corpora,
-            explorer: ExplorationServiceClient::new(channel).max_decoding_message_size(MESSAGE_BYTES),
+            explorer: ExplorationServiceClient::new(channel)
+                .max_decoding_message_size(MESSAGE_BYTES),
             local,
         }
     }
@@ -84,11 +91,17 @@ pub fn explain(status: &Status) -> String {
         "query.content: ",
         "options.",
     ];
-    fields.iter().find_map(|field| status.message().strip_prefix(field)).unwrap_or(status.message()).into()
+    fields
+        .iter()
+        .find_map(|field| status.message().strip_prefix(field))
+        .unwrap_or(status.message())
+        .into()
 }
 
 /// Every page of a list: `fetch` takes a page's token, and gives its entries and the next page's.
-pub async fn all_pages<T>(mut fetch: impl AsyncFnMut(String) -> Result<(Vec<T>, String)>) -> Result<Vec<T>> {
+pub async fn all_pages<T>(
+    mut fetch: impl AsyncFnMut(String) -> Result<(Vec<T>, String)>,
+) -> Result<Vec<T>> {
     let (mut all, mut token) = fetch(String::new()).await?;
     while !token.is_empty() {
         let page;

@@ -25,17 +25,26 @@ fn main() -> ExitCode {
     unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
     let Cli { command, setup } = Cli::parse();
     setup.start_logging(command.is_service());
-    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
-        let outcome = runtime.block_on(command.run(setup));
-        // Whatever is still computing has lost its purpose, and the store is safe at any moment.
-        runtime.shutdown_background();
-        outcome
-    });
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(command.run(setup));
+            // Whatever is still computing has lost its purpose, and the store is safe at any moment.
+            runtime.shutdown_background();
+            outcome
+        });
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
-    let message = error.downcast_ref::<tonic::Status>().map_or_else(|| format!("{error:#}"), client::explain);
+    let message = error
+        .downcast_ref::<tonic::Status>()
+        .map_or_else(|| format!("{error:#}"), client::explain);
     eprintln!("error: {}", output::printable(&message));
     ExitCode::FAILURE
 }

@@ -27,7 +27,13 @@ pub struct Setup {
     #[arg(long, global = true, env = "EXNAV_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// A PostgreSQL database for the catalog, instead of SQLite
-    #[arg(long, global = true, env = "EXNAV_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "EXNAV_DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     database_url: Option<String>,
     /// An `s3://bucket/prefix` for the blobs, instead of a folder; reached as the `AWS_*` variables say
     #[arg(long, global = true, env = "EXNAV_BLOB_URL", value_name = "URL")]
@@ -54,7 +60,11 @@ pub struct Setup {
 
 impl Setup {
     pub fn start_logging(&self, is_service: bool) {
-        let default = if is_service { "warn,exnav=info,ort=error,sqlx=error" } else { "error" };
+        let default = if is_service {
+            "warn,exnav=info,ort=error,sqlx=error"
+        } else {
+            "error"
+        };
         let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| default.into());
         let is_terminal = std::io::stderr().is_terminal();
         // Reporting that a log line could not be written, as on a full disk, would panic.
@@ -63,7 +73,11 @@ impl Setup {
             .with_env_filter(filter)
             .with_writer(std::io::stderr)
             .with_ansi(is_terminal);
-        match self.log_format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
+        match self.log_format.unwrap_or(if is_terminal {
+            LogFormat::Text
+        } else {
+            LogFormat::Json
+        }) {
             LogFormat::Text => logs.init(),
             LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),
         }
@@ -71,7 +85,11 @@ impl Setup {
 
     pub async fn store(&self) -> Result<Store> {
         let default = || dirs::data_dir().map(|folder| folder.join("exnav"));
-        let data_dir = self.data_dir.clone().or_else(default).context("there is no home folder; pass --data-dir")?;
+        let data_dir = self
+            .data_dir
+            .clone()
+            .or_else(default)
+            .context("there is no home folder; pass --data-dir")?;
         Ok(Store::open(&Location {
             data_dir,
             database_url: self.database_url.clone(),
@@ -82,7 +100,10 @@ impl Setup {
 
     pub fn model_dir(&self) -> Result<PathBuf> {
         let default = || dirs::cache_dir().map(|folder| folder.join("exnav"));
-        self.model_dir.clone().or_else(default).context("there is no home folder; pass --model-dir")
+        self.model_dir
+            .clone()
+            .or_else(default)
+            .context("there is no home folder; pass --model-dir")
     }
 
     pub fn models(&self) -> ModelChoice {
@@ -90,10 +111,19 @@ impl Setup {
             Device::Cpu => encoders::Device::Cpu,
             Device::Cuda => encoders::Device::Cuda,
         };
-        ModelChoice { text: self.text_model.clone(), image: self.image_model.clone(), device }
+        ModelChoice {
+            text: self.text_model.clone(),
+            image: self.image_model.clone(),
+            device,
+        }
     }
 
     pub fn encoders(&self) -> Result<Arc<Encoders>> {
-        Ok(Encoders::new(self.model_dir()?, self.models().device, self.threads.unwrap_or(0).into())?.into())
+        Ok(Encoders::new(
+            self.model_dir()?,
+            self.models().device,
+            self.threads.unwrap_or(0).into(),
+        )?
+        .into())
     }
 }

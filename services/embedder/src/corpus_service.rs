@@ -54,123 +54,220 @@ impl Corpora {
     }
 
     async fn item(&self, corpus: &store::Corpus, id: &str) -> Result<store::Item> {
-        let keys = self.store().look_up(corpus.number, &[required("item_id", id)?]).await?;
-        let items =
-            self.store().items(corpus.number, &keys.into_values().map(|(key, _)| key).collect::<Vec<_>>()).await?;
-        Ok(items.into_iter().flatten().next().ok_or_else(|| store::Error::NotFound { what: "item", id: id.into() })?)
+        let keys = self
+            .store()
+            .look_up(corpus.number, &[required("item_id", id)?])
+            .await?;
+        let items = self
+            .store()
+            .items(
+                corpus.number,
+                &keys.into_values().map(|(key, _)| key).collect::<Vec<_>>(),
+            )
+            .await?;
+        Ok(items
+            .into_iter()
+            .flatten()
+            .next()
+            .ok_or_else(|| store::Error::NotFound {
+                what: "item",
+                id: id.into(),
+            })?)
     }
 
     async fn create_corpus(&self, request: CreateCorpusRequest) -> Result<CreateCorpusResponse> {
         let kind = match kind("kind", request.kind)? {
             None => return Err(invalid("kind", "is required")),
             Some(Kind::Graph) => {
-                return Err(invalid("kind", "a graph is made by IngestPath, from its whole edge list"));
+                return Err(invalid(
+                    "kind",
+                    "a graph is made by IngestPath, from its whole edge list",
+                ));
             }
             Some(kind) => kind,
         };
-        Ok(CreateCorpusResponse { corpus: Some(corpus(self.0.create(&request.corpus_id, kind).await?)) })
+        Ok(CreateCorpusResponse {
+            corpus: Some(corpus(self.0.create(&request.corpus_id, kind).await?)),
+        })
     }
 
     async fn get_corpus(&self, request: GetCorpusRequest) -> Result<GetCorpusResponse> {
-        Ok(GetCorpusResponse { corpus: Some(corpus(self.corpus(&request.corpus_id).await?)) })
+        Ok(GetCorpusResponse {
+            corpus: Some(corpus(self.corpus(&request.corpus_id).await?)),
+        })
     }
 
-    async fn list_corpora(&self, request: Request<ListCorporaRequest>) -> Result<ListCorporaResponse> {
+    async fn list_corpora(
+        &self,
+        request: Request<ListCorporaRequest>,
+    ) -> Result<ListCorporaResponse> {
         let visible = Visible::to(&request);
         let request = request.into_inner();
         let page = Page::<String>::new(request.page_size, &request.page_token)?;
         let mut corpora = self.store().corpora().await?;
         corpora.retain(|corpus| visible(&corpus.id) && Some(&corpus.id) > page.after.as_ref());
-        let (corpora, next_page_token) = page.cut(corpora.into_iter().map(|one| (one.id.clone(), corpus(one))));
-        Ok(ListCorporaResponse { corpora, next_page_token })
+        let (corpora, next_page_token) =
+            page.cut(corpora.into_iter().map(|one| (one.id.clone(), corpus(one))));
+        Ok(ListCorporaResponse {
+            corpora,
+            next_page_token,
+        })
     }
 
     async fn delete_corpus(&self, request: DeleteCorpusRequest) -> Result<DeleteCorpusResponse> {
-        self.store().delete_corpus(required("corpus_id", &request.corpus_id)?).await?;
+        self.store()
+            .delete_corpus(required("corpus_id", &request.corpus_id)?)
+            .await?;
         Ok(DeleteCorpusResponse {})
     }
 
-    async fn ingest_items(&self, request: Request<Streaming<IngestItemsRequest>>) -> Result<IngestItemsResponse> {
+    async fn ingest_items(
+        &self,
+        request: Request<Streaming<IngestItemsRequest>>,
+    ) -> Result<IngestItemsResponse> {
         let mut rest = request.into_inner();
         let first = rest.message().await?.unwrap_or_default();
         let corpus = self.corpus(&first.corpus_id).await?;
         if corpus.profile.kind == Kind::Graph {
-            return Err(Error::Precondition("a graph is embedded as a whole; ingest its edge list again".into()));
+            return Err(Error::Precondition(
+                "a graph is embedded as a whole; ingest its edge list again".into(),
+            ));
         }
         let id = corpus.id.clone();
-        let batches = stream::iter([Ok(first)]).chain(rest).map(move |message| match message? {
-            message if message.corpus_id.is_empty() || message.corpus_id == id => {
-                Ok(message.items.into_iter().map(entry).collect())
-            }
-            _ => Err(invalid("corpus_id", "differs from that of the first message")),
-        });
+        let batches = stream::iter([Ok(first)])
+            .chain(rest)
+            .map(move |message| match message? {
+                message if message.corpus_id.is_empty() || message.corpus_id == id => {
+                    Ok(message.items.into_iter().map(entry).collect())
+                }
+                _ => Err(invalid(
+                    "corpus_id",
+                    "differs from that of the first message",
+                )),
+            });
         // In a task of its own, so that a caller who goes away fails the job rather than leaving it open.
         let ingester = self.0.clone();
         let staged = tokio::spawn(async move { ingester.stream(corpus, batches).await });
-        Ok(IngestItemsResponse { job: Some(job(staged.await.map_err(store::Error::from)??)) })
+        Ok(IngestItemsResponse {
+            job: Some(job(staged.await.map_err(store::Error::from)??)),
+        })
     }
 
     async fn ingest_path(&self, request: IngestPathRequest) -> Result<IngestPathResponse> {
         let given = request.options.unwrap_or_default();
-        let options = Options { kind: kind("options.kind", given.kind)?, ..Options::from_proto(given)? };
-        let (started, summary) = self.0.path(&request.corpus_id, required("path", &request.path)?, options).await?;
-        Ok(IngestPathResponse { job: Some(job(started)), summary })
+        let options = Options {
+            kind: kind("options.kind", given.kind)?,
+            ..Options::from_proto(given)?
+        };
+        let (started, summary) = self
+            .0
+            .path(
+                &request.corpus_id,
+                required("path", &request.path)?,
+                options,
+            )
+            .await?;
+        Ok(IngestPathResponse {
+            job: Some(job(started)),
+            summary,
+        })
     }
 
     async fn delete_items(&self, request: DeleteItemsRequest) -> Result<DeleteItemsResponse> {
         let ids: Vec<_> = request.item_ids.iter().map(String::as_str).collect();
-        Ok(DeleteItemsResponse { job: Some(job(self.0.delete(&self.corpus(&request.corpus_id).await?, &ids).await?)) })
+        Ok(DeleteItemsResponse {
+            job: Some(job(self
+                .0
+                .delete(&self.corpus(&request.corpus_id).await?, &ids)
+                .await?)),
+        })
     }
 
     async fn get_job(&self, request: GetJobRequest) -> Result<GetJobResponse> {
-        Ok(GetJobResponse { job: Some(job(self.job(&request.job_id).await?)) })
+        Ok(GetJobResponse {
+            job: Some(job(self.job(&request.job_id).await?)),
+        })
     }
 
     async fn list_jobs(&self, request: ListJobsRequest) -> Result<ListJobsResponse> {
         let page = Page::<String>::new(request.page_size, &request.page_token)?;
         let corpus = self.corpus(&request.corpus_id).await?;
         let before = page.after.as_deref().unwrap_or_default();
-        let jobs = self.store().jobs(corpus.number, before, page.to_read()).await?;
-        let (jobs, next_page_token) = page.cut(jobs.into_iter().map(|one| (one.id.clone(), job(one))));
-        Ok(ListJobsResponse { jobs, next_page_token })
+        let jobs = self
+            .store()
+            .jobs(corpus.number, before, page.to_read())
+            .await?;
+        let (jobs, next_page_token) =
+            page.cut(jobs.into_iter().map(|one| (one.id.clone(), job(one))));
+        Ok(ListJobsResponse {
+            jobs,
+            next_page_token,
+        })
     }
 
     async fn watch_job(&self, request: WatchJobRequest) -> Result<Jobs> {
         let first = self.job(&request.job_id).await?;
-        let changes = stream::try_unfold((self.store().clone(), first.clone()), |(store, last)| async move {
-            let mut interval = WATCH_INTERVAL.0;
-            while !last.state.is_over() {
-                tokio::time::sleep(interval).await;
-                interval = (interval + WATCH_INTERVAL.0).min(WATCH_INTERVAL.1);
-                let now = store.job(&last.id).await?;
-                if now != last {
-                    return Ok::<_, Error>(Some((now.clone(), (store, now))));
+        let changes = stream::try_unfold(
+            (self.store().clone(), first.clone()),
+            |(store, last)| async move {
+                let mut interval = WATCH_INTERVAL.0;
+                while !last.state.is_over() {
+                    tokio::time::sleep(interval).await;
+                    interval = (interval + WATCH_INTERVAL.0).min(WATCH_INTERVAL.1);
+                    let now = store.job(&last.id).await?;
+                    if now != last {
+                        return Ok::<_, Error>(Some((now.clone(), (store, now))));
+                    }
                 }
-            }
-            Ok(None)
-        });
-        let respond = |state: Result<store::Job>| Ok(WatchJobResponse { job: Some(job(state?)) });
-        Ok(stream::iter([Ok(first)]).chain(changes).map(respond).boxed())
+                Ok(None)
+            },
+        );
+        let respond = |state: Result<store::Job>| {
+            Ok(WatchJobResponse {
+                job: Some(job(state?)),
+            })
+        };
+        Ok(stream::iter([Ok(first)])
+            .chain(changes)
+            .map(respond)
+            .boxed())
     }
 
     async fn cancel_job(&self, request: CancelJobRequest) -> Result<CancelJobResponse> {
-        self.store().stop_job(&self.job(&request.job_id).await?, None).await?;
-        Ok(CancelJobResponse { job: Some(job(self.job(&request.job_id).await?)) })
+        self.store()
+            .stop_job(&self.job(&request.job_id).await?, None)
+            .await?;
+        Ok(CancelJobResponse {
+            job: Some(job(self.job(&request.job_id).await?)),
+        })
     }
 
     async fn list_failures(&self, request: ListFailuresRequest) -> Result<ListFailuresResponse> {
         let page = Page::<u32>::new(request.page_size, &request.page_token)?;
         let job = self.job(&request.job_id).await?;
         let skip = page.after.unwrap_or(0);
-        let failures = self.store().failures(&job.id, skip as usize, page.to_read()).await?;
-        let failures = failures.into_iter().map(|store::Failure { item_id, reason }| Failure { item_id, reason });
-        let (failures, next_page_token) = page.cut((skip.saturating_add(1)..=u32::MAX).zip(failures));
-        Ok(ListFailuresResponse { failures, next_page_token })
+        let failures = self
+            .store()
+            .failures(&job.id, skip as usize, page.to_read())
+            .await?;
+        let failures = failures
+            .into_iter()
+            .map(|store::Failure { item_id, reason }| Failure { item_id, reason });
+        let (failures, next_page_token) =
+            page.cut((skip.saturating_add(1)..=u32::MAX).zip(failures));
+        Ok(ListFailuresResponse {
+            failures,
+            next_page_token,
+        })
     }
 
     async fn get_item(&self, request: GetItemRequest) -> Result<GetItemResponse> {
-        let item = self.item(&self.corpus(&request.corpus_id).await?, &request.item_id).await?;
-        Ok(GetItemResponse { item: Some(whole_item(item)) })
+        let item = self
+            .item(&self.corpus(&request.corpus_id).await?, &request.item_id)
+            .await?;
+        Ok(GetItemResponse {
+            item: Some(whole_item(item)),
+        })
     }
 
     async fn get_thumbnail(&self, request: GetThumbnailRequest) -> Result<GetThumbnailResponse> {
@@ -178,14 +275,19 @@ impl Corpora {
         if corpus.profile.kind != Kind::Images {
             return Err(invalid(
                 "corpus_id",
-                format!("only images have thumbnails, and this corpus is of kind {}", corpus.profile.kind),
+                format!(
+                    "only images have thumbnails, and this corpus is of kind {}",
+                    corpus.profile.kind
+                ),
             ));
         }
         with_retry(async || {
             let place = self.item(&corpus, &request.item_id).await?.place;
             let (blob, slot) = self.store().locate(corpus.number, place).await?;
             let segment = self.store().blobs.cached(&blob).await?;
-            Ok(GetThumbnailResponse { jpeg: records::read(&segment, slot).thumbnail.to_vec() })
+            Ok(GetThumbnailResponse {
+                jpeg: records::read(&segment, slot).thumbnail.to_vec(),
+            })
         })
         .await
     }
@@ -201,17 +303,35 @@ const KINDS: [(Kind, CorpusKind); 5] = [
 
 fn kind(field: &str, value: i32) -> Result<Option<Kind>> {
     let wanted: CorpusKind = known(field, value)?;
-    Ok(KINDS.into_iter().find(|(_, kind)| *kind == wanted).map(|(kind, _)| kind))
+    Ok(KINDS
+        .into_iter()
+        .find(|(_, kind)| *kind == wanted)
+        .map(|(kind, _)| kind))
 }
 
 fn entry(item: NewItem) -> Entry {
-    let content = Content::from_proto(item.content).map_err(|reason| failure(&item.item_id, reason))?;
-    Ok(RawItem { id: item.item_id, content, metadata: item.metadata })
+    let content =
+        Content::from_proto(item.content).map_err(|reason| failure(&item.item_id, reason))?;
+    Ok(RawItem {
+        id: item.item_id,
+        content,
+        metadata: item.metadata,
+    })
 }
 
 fn corpus(corpus: store::Corpus) -> Corpus {
-    let store::Profile { kind, model, width, columns, ids, .. } = corpus.profile;
-    let kind = KINDS.into_iter().find(|(own, _)| *own == kind).map_or(0, |(_, kind)| kind.into());
+    let store::Profile {
+        kind,
+        model,
+        width,
+        columns,
+        ids,
+        ..
+    } = corpus.profile;
+    let kind = KINDS
+        .into_iter()
+        .find(|(own, _)| *own == kind)
+        .map_or(0, |(_, kind)| kind.into());
     Corpus {
         corpus_id: corpus.id,
         kind,
@@ -234,7 +354,17 @@ fn job(job: store::Job) -> Job {
         store::JobState::Cancelled => JobState::Cancelled,
     };
     let store::Job {
-        id: job_id, corpus_id, source, error, total, ingested, unchanged, failed, deleted, shortened, ..
+        id: job_id,
+        corpus_id,
+        source,
+        error,
+        total,
+        ingested,
+        unchanged,
+        failed,
+        deleted,
+        shortened,
+        ..
     } = job;
     let (state, create_time_ms) = (state.into(), job.created_at);
     Job {

@@ -22,7 +22,11 @@ pub async fn build(store: &Store, encoders: &Arc<Encoders>, corpus: Corpus) -> R
         Kind::Table => table(store, encoders, corpus.number).await?,
         _ => Some(vectors(store, encoders, &corpus, &places).await?),
     };
-    let mut publication = Publication { size: places.len(), changes: corpus.changes, ..Default::default() };
+    let mut publication = Publication {
+        size: places.len(),
+        changes: corpus.changes,
+        ..Default::default()
+    };
     if let Some(builder) = builder {
         let file = store.blobs.scratch_file()?;
         let write = move || {
@@ -32,30 +36,55 @@ pub async fn build(store: &Store, encoders: &Arc<Encoders>, corpus: Corpus) -> R
             Ok::<_, StoreError>(file)
         };
         let file = timed("index.finish", compute(encoders, write)).await??;
-        publication.index_blob = Some(timed("index.store", store.blobs.put_file("index", file)).await?);
+        publication.index_blob =
+            Some(timed("index.store", store.blobs.put_file("index", file)).await?);
     }
     let ends = store.segments(corpus.number).await?;
     for (segment, live) in by_segment(&ends, &places) {
-        if live.len() < segment.records && settled.binary_search_by_key(&segment.first_place, |s| s.first_place).is_ok()
+        if live.len() < segment.records
+            && settled
+                .binary_search_by_key(&segment.first_place, |s| s.first_place)
+                .is_ok()
         {
-            publication.compacted.push((segment.clone(), compact(store, segment, live).await?));
+            publication
+                .compacted
+                .push((segment.clone(), compact(store, segment, live).await?));
         }
     }
     Ok(publication)
 }
 
-async fn compute<T: Send + 'static>(encoders: &Arc<Encoders>, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+async fn compute<T: Send + 'static>(
+    encoders: &Arc<Encoders>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     let encoders = encoders.clone();
     blocking(move || encoders.threads.install(work)).await
 }
 
 /// Each segment with those of `places` that are in it.
-fn by_segment<'a>(segments: &'a [Segment], places: &'a [Listed]) -> Vec<(&'a Segment, &'a [Listed])> {
-    let start = |at: usize| segments.get(at).map_or(places.len(), |s| places.partition_point(|p| p.0 < s.first_place));
-    segments.iter().enumerate().map(|(at, segment)| (segment, &places[start(at)..start(at + 1)])).collect()
+fn by_segment<'a>(
+    segments: &'a [Segment],
+    places: &'a [Listed],
+) -> Vec<(&'a Segment, &'a [Listed])> {
+    let start = |at: usize| {
+        segments.get(at).map_or(places.len(), |s| {
+            places.partition_point(|p| p.0 < s.first_place)
+        })
+    };
+    segments
+        .iter()
+        .enumerate()
+        .map(|(at, segment)| (segment, &places[start(at)..start(at + 1)]))
+        .collect()
 }
 
-async fn vectors(store: &Store, encoders: &Arc<Encoders>, corpus: &Corpus, places: &[Listed]) -> Result<Builder> {
+async fn vectors(
+    store: &Store,
+    encoders: &Arc<Encoders>,
+    corpus: &Corpus,
+    places: &[Listed],
+) -> Result<Builder> {
     let segments = store.segments(corpus.number).await?;
     if let Some((builder, new)) = revise(store, encoders, corpus, places).await {
         let builder = add(store, encoders, builder, by_segment(&segments, &new)).await?;
@@ -80,7 +109,12 @@ async fn add(
         let add = move || {
             let entry = |&(place, key): &Listed| {
                 let record = records::read(&bytes, (place - first_place) as usize);
-                Entry { key, place, vector: record.vector.to_f32_vec(), terms: bytemuck::cast_slice(record.terms) }
+                Entry {
+                    key,
+                    place,
+                    vector: record.vector.to_f32_vec(),
+                    terms: bytemuck::cast_slice(record.terms),
+                }
             };
             builder.add(&live.iter().map(entry).collect::<Vec<_>>());
             builder
@@ -97,27 +131,51 @@ async fn revise(
     corpus: &Corpus,
     places: &[Listed],
 ) -> Option<(Builder, Vec<Listed>)> {
-    let index = Index::open(Arc::new(store.blobs.map(corpus.index_blob.as_ref()?).await.ok()?)).ok()?;
+    let index = Index::open(Arc::new(
+        store.blobs.map(corpus.index_blob.as_ref()?).await.ok()?,
+    ))
+    .ok()?;
     let places = places.to_vec();
-    compute(encoders, move || Builder::revise(index, &places)).await.ok()?
+    compute(encoders, move || Builder::revise(index, &places))
+        .await
+        .ok()?
 }
 
-async fn fit(store: &Store, encoders: &Arc<Encoders>, segments: &[Segment], places: &[Listed]) -> Result<Builder> {
+async fn fit(
+    store: &Store,
+    encoders: &Arc<Encoders>,
+    segments: &[Segment],
+    places: &[Listed],
+) -> Result<Builder> {
     let sampled = Builder::sample(places);
-    let mut wanted: Vec<_> = sampled.iter().zip(0..).map(|(&(place, _), row)| (place, row)).collect();
+    let mut wanted: Vec<_> = sampled
+        .iter()
+        .zip(0..)
+        .map(|(&(place, _), row)| (place, row))
+        .collect();
     wanted.sort_unstable();
     let mut sample = None;
-    for (segment, picks) in by_segment(segments, &wanted).into_iter().filter(|(_, picks)| !picks.is_empty()) {
+    for (segment, picks) in by_segment(segments, &wanted)
+        .into_iter()
+        .filter(|(_, picks)| !picks.is_empty())
+    {
         let bytes = store.blobs.map(&segment.blob).await?;
         for &(place, row) in picks {
-            let vector = records::read(&bytes, (place - segment.first_place) as usize).vector.to_f32_vec();
+            let vector = records::read(&bytes, (place - segment.first_place) as usize)
+                .vector
+                .to_f32_vec();
             let sample = sample.get_or_insert_with(|| Array2::zeros((wanted.len(), vector.len())));
-            sample.row_mut(row as usize).assign(&ndarray::aview1(&vector));
+            sample
+                .row_mut(row as usize)
+                .assign(&ndarray::aview1(&vector));
         }
     }
     let sample = sample.ok_or_else(|| StoreError::Damaged("the list of segments".into()))?;
     let items = places.len();
-    compute(encoders, move || Builder::fit(&sampled, sample.view(), items)).await
+    compute(encoders, move || {
+        Builder::fit(&sampled, sample.view(), items)
+    })
+    .await
 }
 
 async fn table(store: &Store, encoders: &Arc<Encoders>, corpus: i64) -> Result<Option<Builder>> {
@@ -128,7 +186,10 @@ async fn table(store: &Store, encoders: &Arc<Encoders>, corpus: i64) -> Result<O
         keys.push(item.key);
     };
     store.scan(corpus, visit).await?;
-    compute(encoders, move || (!keys.is_empty()).then(|| Builder::of_table(reader.finish(), &keys))).await
+    compute(encoders, move || {
+        (!keys.is_empty()).then(|| Builder::of_table(reader.finish(), &keys))
+    })
+    .await
 }
 
 /// Writes a segment again with only its `live` records, each in its old slot.
@@ -138,9 +199,16 @@ async fn compact(store: &Store, old: &Segment, live: &[Listed]) -> Result<Option
     }
     let bytes = store.blobs.map(&old.blob).await?;
     let mut records = vec![Record::default(); records::slots(&bytes)];
-    for slot in live.iter().map(|(place, _)| (place - old.first_place) as usize) {
+    for slot in live
+        .iter()
+        .map(|(place, _)| (place - old.first_place) as usize)
+    {
         records[slot] = records::read(&bytes, slot);
     }
     let blob = store.blobs.put("segment", records::write(&records)).await?;
-    Ok(Some(Segment { first_place: old.first_place, records: live.len(), blob }))
+    Ok(Some(Segment {
+        first_place: old.first_place,
+        records: live.len(),
+        blob,
+    }))
 }

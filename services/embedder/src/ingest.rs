@@ -27,25 +27,38 @@ pub struct Ingester {
 pub(crate) fn check_name(id: &str) -> Result<()> {
     let allowed = |c: char| c.is_alphanumeric() || "._-".contains(c);
     let valid = (1..=128).contains(&id.chars().count()) && id.chars().all(allowed);
-    valid
-        .then_some(())
-        .ok_or_else(|| invalid("corpus_id", "needs from 1 to 128 letters, digits, dots, dashes and underscores"))
+    valid.then_some(()).ok_or_else(|| {
+        invalid(
+            "corpus_id",
+            "needs from 1 to 128 letters, digits, dots, dashes and underscores",
+        )
+    })
 }
 
 impl Ingester {
     pub async fn create(&self, id: &str, kind: Kind) -> Result<Corpus> {
         check_name(id)?;
-        let profile = Profile { kind, model: self.models.for_kind(kind), ..Default::default() };
+        let profile = Profile {
+            kind,
+            model: self.models.for_kind(kind),
+            ..Default::default()
+        };
         self.prepare(&profile).await?;
         Ok(self.store.create_corpus(id, &profile).await?)
     }
 
     async fn prepare(&self, profile: &Profile) -> Result<()> {
-        let (Some(encoders), profile) = (self.encoders.clone(), profile.clone()) else { return Ok(()) };
+        let (Some(encoders), profile) = (self.encoders.clone(), profile.clone()) else {
+            return Ok(());
+        };
         blocking(move || encoders.for_corpus(&profile).map(drop)).await?
     }
 
-    pub async fn stream(&self, corpus: Corpus, batches: impl Stream<Item = Result<Vec<Entry>>> + Unpin) -> Result<Job> {
+    pub async fn stream(
+        &self,
+        corpus: Corpus,
+        batches: impl Stream<Item = Result<Vec<Entry>>> + Unpin,
+    ) -> Result<Job> {
         let job = self.store.start_job(corpus.number, "", 0).await?;
         let mut stager = Stager::new(&self.store, corpus, &job, &self.work_waiting);
         self.run(&job, stager.take_all(batches)).await?;
@@ -54,14 +67,27 @@ impl Ingester {
 
     pub async fn delete(&self, corpus: &Corpus, ids: &[&str]) -> Result<Job> {
         self.store.withdraw(corpus.number, ids).await?;
-        let keys: Vec<_> = self.store.look_up(corpus.number, ids).await?.into_values().map(|(key, _)| key).collect();
+        let keys: Vec<_> = self
+            .store
+            .look_up(corpus.number, ids)
+            .await?
+            .into_values()
+            .map(|(key, _)| key)
+            .collect();
         let job = self.store.start_job(corpus.number, "", 0).await?;
-        self.run(&job, async { Ok(self.store.delete_items(&job, &keys).await?) }).await?;
+        self.run(&job, async {
+            Ok(self.store.delete_items(&job, &keys).await?)
+        })
+        .await?;
         Ok(self.store.job(&job.id).await?)
     }
 
     /// Keeps a job alive during `work`, then seals it or fails it.
-    pub(crate) async fn run(&self, job: &Job, work: impl Future<Output = Result<()>>) -> Result<()> {
+    pub(crate) async fn run(
+        &self,
+        job: &Job,
+        work: impl Future<Output = Result<()>>,
+    ) -> Result<()> {
         let heartbeat = async {
             loop {
                 tokio::time::sleep(HEARTBEAT).await;

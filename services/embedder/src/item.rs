@@ -37,7 +37,10 @@ pub struct RawItem {
 pub type Entry = Result<RawItem, Failure>;
 
 pub fn failure(item_id: &str, reason: impl ToString) -> Failure {
-    Failure { item_id: item_id[..item_id.floor_char_boundary(ID_BYTES)].into(), reason: reason.to_string() }
+    Failure {
+        item_id: item_id[..item_id.floor_char_boundary(ID_BYTES)].into(),
+        reason: reason.to_string(),
+    }
 }
 
 pub fn halves(vector: &[f32]) -> Vec<f16> {
@@ -47,9 +50,14 @@ pub fn halves(vector: &[f32]) -> Vec<f16> {
 }
 
 pub fn unit(mut vector: Vec<f32>) -> Result<Vec<f32>, String> {
-    let largest = vector.iter().fold(0.0, |most: f32, value| most.max(value.abs()));
+    let largest = vector
+        .iter()
+        .fold(0.0, |most: f32, value| most.max(value.abs()));
     if vector.len() > DIMENSIONS {
-        return Err(format!("the vector has {} values, and at most {DIMENSIONS} are allowed", vector.len()));
+        return Err(format!(
+            "the vector has {} values, and at most {DIMENSIONS} are allowed",
+            vector.len()
+        ));
     } else if !vector.iter().all(|value| value.is_finite()) {
         return Err("the vector holds NaN or infinity".into());
     } else if largest == 0.0 {
@@ -62,7 +70,9 @@ pub fn unit(mut vector: Vec<f32>) -> Result<Vec<f32>, String> {
 
 impl Content {
     pub fn vector(values: Vec<f32>) -> Result<Self, String> {
-        Ok(Self::Vector(bytemuck::cast_slice(&halves(&unit(values)?)).to_vec()))
+        Ok(Self::Vector(
+            bytemuck::cast_slice(&halves(&unit(values)?)).to_vec(),
+        ))
     }
 
     pub fn from_proto(content: Option<proto::Content>) -> Result<Self, String> {
@@ -89,10 +99,18 @@ impl Content {
 
     pub fn check(&self, kind: Kind) -> Result<(), String> {
         match (self, kind) {
-            (Self::Text(text), Kind::Texts) if text.trim().is_empty() => Err("the text is empty".into()),
-            (Self::Text(text), Kind::Texts) if text.contains('\0') => Err("the text holds a NUL character".into()),
-            (Self::Text(text), Kind::Texts) if text.len() > TEXT_BYTES => Err("the text is over 16 MiB".into()),
-            (Self::Text(_), Kind::Texts) | (Self::Image(_), Kind::Images) | (Self::Cells, Kind::Table) => Ok(()),
+            (Self::Text(text), Kind::Texts) if text.trim().is_empty() => {
+                Err("the text is empty".into())
+            }
+            (Self::Text(text), Kind::Texts) if text.contains('\0') => {
+                Err("the text holds a NUL character".into())
+            }
+            (Self::Text(text), Kind::Texts) if text.len() > TEXT_BYTES => {
+                Err("the text is over 16 MiB".into())
+            }
+            (Self::Text(_), Kind::Texts)
+            | (Self::Image(_), Kind::Images)
+            | (Self::Cells, Kind::Table) => Ok(()),
             (Self::Vector(_), Kind::Vectors | Kind::Graph) => Ok(()),
             (Self::Text(_), _) => Err(format!("a text does not suit a corpus of kind {kind}")),
             (Self::Image(_), _) => Err(format!("an image does not suit a corpus of kind {kind}")),
@@ -104,12 +122,17 @@ impl Content {
 
 impl RawItem {
     pub fn metadata_bytes(&self) -> usize {
-        self.metadata.iter().map(|(name, value)| name.len() + value.len()).sum()
+        self.metadata
+            .iter()
+            .map(|(name, value)| name.len() + value.len())
+            .sum()
     }
 
     pub fn check(&self, kind: Kind) -> Result<(), String> {
         if self.id.is_empty() || self.id.len() > ID_BYTES || self.id.contains('\0') {
-            return Err(format!("an id needs from 1 to {ID_BYTES} bytes, and no NUL character"));
+            return Err(format!(
+                "an id needs from 1 to {ID_BYTES} bytes, and no NUL character"
+            ));
         } else if self.metadata_bytes() > METADATA_BYTES {
             return Err("the metadata is over 1 MiB".into());
         }
@@ -118,6 +141,9 @@ impl RawItem {
 
     pub fn hash(&self) -> i64 {
         let metadata = postcard::to_stdvec(&self.metadata).expect("strings serialise");
-        xxhash_rust::xxh3::xxh3_64_with_seed(self.content.bytes(), xxhash_rust::xxh3::xxh3_64(&metadata)) as i64
+        xxhash_rust::xxh3::xxh3_64_with_seed(
+            self.content.bytes(),
+            xxhash_rust::xxh3::xxh3_64(&metadata),
+        ) as i64
     }
 }

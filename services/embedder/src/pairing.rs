@@ -7,7 +7,8 @@ use exnav_wire::{Error, Result, blocking, invalid};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-pub const FOLLOWING: &str = "Labels then follow their rows, and those on rewritten or removed rows go";
+pub const FOLLOWING: &str =
+    "Labels then follow their rows, and those on rewritten or removed rows go";
 const ITEMS_AT_ONCE: usize = 4096;
 
 /// What may show that an item and a row are the same, surest first.
@@ -37,15 +38,25 @@ impl Marker {
     fn new(corpus: &Profile, filled: &HashSet<String>, source: &Source) -> Self {
         let old: HashSet<_> = filled.iter().map(|name| plain(name)).collect();
         let new: HashSet<_> = source.columns.iter().map(|name| plain(name)).collect();
-        let link = [(&source.ids, &old), (&corpus.ids, &new)].into_iter().find_map(|(ids, others)| match ids {
-            Ids::Column(name) => others.get(&plain(name)).cloned(),
-            _ => None,
-        });
-        Self { kind: corpus.kind, link, shared: &old & &new, is_whole: old.is_subset(&new) }
+        let link = [(&source.ids, &old), (&corpus.ids, &new)]
+            .into_iter()
+            .find_map(|(ids, others)| match ids {
+                Ids::Column(name) => others.get(&plain(name)).cloned(),
+                _ => None,
+            });
+        Self {
+            kind: corpus.kind,
+            link,
+            shared: &old & &new,
+            is_whole: old.is_subset(&new),
+        }
     }
 
     fn marks(&self, ids: &Ids, id: &str, hash: i64, text: &str, metadata: &Metadata) -> Marks {
-        let mut cells: BTreeMap<_, _> = metadata.iter().map(|(name, cell)| (plain(name), cell.as_str())).collect();
+        let mut cells: BTreeMap<_, _> = metadata
+            .iter()
+            .map(|(name, cell)| (plain(name), cell.as_str()))
+            .collect();
         let linked = self.link.as_ref().and_then(|link| match ids {
             Ids::Column(name) if plain(name) == *link => Some(id),
             _ => cells.get(link).copied(),
@@ -78,12 +89,21 @@ impl Marker {
                 && row.check(self.kind).is_ok()
                 && seen.insert(digest(&row.id))
             {
-                let text = if let Content::Text(text) = &row.content { text } else { "" };
-                rows.push((row.id.clone(), self.marks(&ids, &row.id, row.hash(), text, &row.metadata)));
+                let text = if let Content::Text(text) = &row.content {
+                    text
+                } else {
+                    ""
+                };
+                rows.push((
+                    row.id.clone(),
+                    self.marks(&ids, &row.id, row.hash(), text, &row.metadata),
+                ));
             }
             Ok(())
         };
-        source.read(&mut mark).map_err(|error| invalid("path", error))?;
+        source
+            .read(&mut mark)
+            .map_err(|error| invalid("path", error))?;
         Ok(rows)
     }
 }
@@ -95,13 +115,18 @@ fn pair<A, B>(items: &[(A, Marks)], rows: &[(B, Marks)]) -> Vec<Option<usize>> {
     for kind in 0..Marks::default().len() {
         let mut alike = HashMap::<_, (Vec<_>, Vec<_>)>::new();
         for at in (0..items.len()).filter(|&at| partners[at].is_none()) {
-            items[at].1[kind].into_iter().for_each(|mark| alike.entry(mark).or_default().0.push(at));
+            items[at].1[kind]
+                .into_iter()
+                .for_each(|mark| alike.entry(mark).or_default().0.push(at));
         }
         for at in (0..rows.len()).filter(|&at| !is_taken[at]) {
-            rows[at].1[kind].into_iter().for_each(|mark| alike.entry(mark).or_default().1.push(at));
+            rows[at].1[kind]
+                .into_iter()
+                .for_each(|mark| alike.entry(mark).or_default().1.push(at));
         }
-        for (items, rows) in
-            alike.into_values().filter(|(items, rows)| kind < SURE_MARKS || items.len() * rows.len() == 1)
+        for (items, rows) in alike
+            .into_values()
+            .filter(|(items, rows)| kind < SURE_MARKS || items.len() * rows.len() == 1)
         {
             for (item, row) in items.into_iter().zip(rows) {
                 partners[item] = Some(row);
@@ -115,7 +140,9 @@ fn pair<A, B>(items: &[(A, Marks)], rows: &[(B, Marks)]) -> Vec<Option<usize>> {
 /// Gives each item its row's id, and deletes those that have no row. Returns the corpus's new profile.
 pub async fn rename(store: &Store, job: &Job, corpus: &Profile, source: Source) -> Result<Profile> {
     let mut filled = HashSet::new();
-    store.scan(job.corpus, |item| filled.extend(item.metadata.into_keys())).await?;
+    store
+        .scan(job.corpus, |item| filled.extend(item.metadata.into_keys()))
+        .await?;
     let marker = Marker::new(corpus, &filled, &source);
     let ids = source.ids.clone();
     let mut items = Vec::new();
@@ -145,7 +172,9 @@ pub async fn rename(store: &Store, job: &Job, corpus: &Profile, source: Source) 
     }
     store.delete_items(job, &gone).await?;
     let amend = |profile: &mut Profile| {
-        profile.columns.retain(|name| !matches!(&ids, Ids::Column(column) if plain(column) == plain(name)));
+        profile
+            .columns
+            .retain(|name| !matches!(&ids, Ids::Column(column) if plain(column) == plain(name)));
         profile.ids = ids;
     };
     Ok(store.rename_items(job, &renamed, amend).await?)

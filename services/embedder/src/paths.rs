@@ -30,12 +30,25 @@ fn changes_ids(corpus: &Corpus, source: &Source) -> bool {
         }
 }
 
-fn check_suits(corpus: &Corpus, source: &Source, is_other_source: bool, replace: bool) -> Result<()> {
-    let origin =
-        |ids: &Ids| if let Ids::Column(name) = ids { format!("ids from {name:?}") } else { "no id column".into() };
+fn check_suits(
+    corpus: &Corpus,
+    source: &Source,
+    is_other_source: bool,
+    replace: bool,
+) -> Result<()> {
+    let origin = |ids: &Ids| {
+        if let Ids::Column(name) = ids {
+            format!("ids from {name:?}")
+        } else {
+            "no id column".into()
+        }
+    };
     let Corpus { id, profile, .. } = corpus;
     Err(Error::Precondition(if profile.kind != source.kind {
-        format!("corpus {id:?} is of kind {}, and the source is of kind {}", profile.kind, source.kind)
+        format!(
+            "corpus {id:?} is of kind {}, and the source is of kind {}",
+            profile.kind, source.kind
+        )
     } else if source.kind == Kind::Graph && is_other_source && !replace {
         "a graph is embedded as a whole; pass --replace to replace the corpus's".into()
     } else if changes_ids(corpus, source) && !replace {
@@ -51,14 +64,23 @@ fn check_suits(corpus: &Corpus, source: &Source, is_other_source: bool, replace:
 
 impl Ingester {
     /// Checks the whole source, then starts reading it in the background. Returns the job and how it is read.
-    pub async fn path(&self, corpus_id: &str, path: &str, options: Options) -> Result<(Job, String)> {
+    pub async fn path(
+        &self,
+        corpus_id: &str,
+        path: &str,
+        options: Options,
+    ) -> Result<(Job, String)> {
         check_name(corpus_id)?;
         let (resolved, confine) = self.roots.admit(path)?;
         let earlier = match self.store.corpus(corpus_id).await {
             Err(StoreError::NotFound { .. }) => Profile::default(),
             found => found?.profile,
         };
-        let options = Options { confine, earlier, ..options };
+        let options = Options {
+            confine,
+            earlier,
+            ..options
+        };
         // Opened by the name given, as a link's target may have no extension.
         let source = open(path, &options).await?;
         let mut corpus = match self.store.corpus(corpus_id).await {
@@ -66,30 +88,48 @@ impl Ingester {
             found => found?,
         };
         let jobs = self.store.jobs(corpus.number, "", 1000).await?;
-        let is_other_source =
-            jobs.iter().find(|job| job.ingested + job.unchanged > 0).is_some_and(|job| job.source != resolved);
+        let is_other_source = jobs
+            .iter()
+            .find(|job| job.ingested + job.unchanged > 0)
+            .is_some_and(|job| job.source != resolved);
         check_suits(&corpus, &source, is_other_source, options.replace)?;
 
         let is_numbered = source.ids == Ids::RowNumbers;
-        let is_renaming = options.replace && corpus.changes > 0 && (is_numbered || changes_ids(&corpus, &source));
-        let refuse_changes =
-            is_numbered && !options.replace && (is_other_source || self.store.has_sessions(corpus.number).await?);
+        let is_renaming =
+            options.replace && corpus.changes > 0 && (is_numbered || changes_ids(&corpus, &source));
+        let refuse_changes = is_numbered
+            && !options.replace
+            && (is_other_source || self.store.has_sessions(corpus.number).await?);
         let amend = |profile: &mut Profile| {
             let known: Vec<_> = profile.columns.iter().map(|name| plain(name)).collect();
-            add_columns(profile, source.columns.iter().filter(|name| !known.contains(&plain(name))));
+            add_columns(
+                profile,
+                source
+                    .columns
+                    .iter()
+                    .filter(|name| !known.contains(&plain(name))),
+            );
             if !is_renaming {
                 profile.ids.clone_from(&source.ids);
             }
         };
         corpus.profile = self.store.amend_profile(corpus.number, amend).await?;
-        let job = self.store.start_job(corpus.number, &resolved, source.count).await?;
+        let job = self
+            .store
+            .start_job(corpus.number, &resolved, source.count)
+            .await?;
         let started = (job.clone(), source.summary.clone());
         let (this, path) = (self.clone(), path.to_owned());
         tokio::spawn(async move {
             let work = async {
                 if is_renaming {
-                    corpus.profile =
-                        pairing::rename(&this.store, &job, &options.earlier, open(&path, &options).await?).await?;
+                    corpus.profile = pairing::rename(
+                        &this.store,
+                        &job,
+                        &options.earlier,
+                        open(&path, &options).await?,
+                    )
+                    .await?;
                 }
                 let deletes_unseen = options.replace || source.kind == Kind::Graph;
                 let mut stager = Stager::new(&this.store, corpus, &job, &this.work_waiting);
@@ -99,7 +139,11 @@ impl Ingester {
                     stager.delete_unseen().await?;
                 }
                 if !options.text_columns.is_empty() {
-                    this.store.amend_profile(job.corpus, |profile| profile.text_columns = options.text_columns).await?;
+                    this.store
+                        .amend_profile(job.corpus, |profile| {
+                            profile.text_columns = options.text_columns
+                        })
+                        .await?;
                 }
                 Ok(())
             };
@@ -115,18 +159,29 @@ fn read_in_background(source: Source) -> ReceiverStream<Result<Vec<Entry>>> {
     tokio::task::spawn_blocking(move || {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         let mut collect = |entry: Entry| {
-            bytes += entry.as_ref().map_or(0, |item| item.content.bytes().len() + item.metadata_bytes());
+            bytes += entry
+                .as_ref()
+                .map_or(0, |item| item.content.bytes().len() + item.metadata_bytes());
             batch.push(entry);
             if batch.len() >= BATCH.0 || bytes >= BATCH.1 {
                 bytes = 0;
-                sender.blocking_send(Ok(std::mem::take(&mut batch))).map_err(|_| "the job has stopped")?;
+                sender
+                    .blocking_send(Ok(std::mem::take(&mut batch)))
+                    .map_err(|_| "the job has stopped")?;
             }
             Ok(())
         };
         // A reader that ended early without a word would pass for a complete source.
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| source.read(&mut collect)));
+        let outcome =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| source.read(&mut collect)));
         let outcome = outcome.unwrap_or_else(|_| Err("the file is damaged".into()));
-        sender.blocking_send(outcome.map(|()| batch).map_err(|error| invalid("path", error))).ok();
+        sender
+            .blocking_send(
+                outcome
+                    .map(|()| batch)
+                    .map_err(|error| invalid("path", error)),
+            )
+            .ok();
     });
     ReceiverStream::new(receiver)
 }

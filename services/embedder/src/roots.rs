@@ -21,15 +21,22 @@ impl Roots {
         };
         let unreadable = |error| invalid("path", format!("cannot read {path}: {error}"));
         let name = |resolved: PathBuf| resolved.to_string_lossy().into_owned();
-        let Self::Only(roots) = self else { return Ok((name(resolve(path).map_err(unreadable)?), None)) };
+        let Self::Only(roots) = self else {
+            return Ok((name(resolve(path).map_err(unreadable)?), None));
+        };
         // A path outside the roots gets the same answer whether or not it exists.
-        let nearest = Path::new(path).ancestors().find_map(|ancestor| resolve(ancestor.to_str()?).ok());
+        let nearest = Path::new(path)
+            .ancestors()
+            .find_map(|ancestor| resolve(ancestor.to_str()?).ok());
         let root = roots
             .iter()
             .filter_map(|root| resolve(root).ok())
             .find(|root| nearest.as_ref().is_some_and(|n| n.starts_with(root)));
-        let denied =
-            || Error::Denied(format!("path: {path} is not under a root that the operator allowed with --ingest-root"));
+        let denied = || {
+            Error::Denied(format!(
+                "path: {path} is not under a root that the operator allowed with --ingest-root"
+            ))
+        };
         let root = root.ok_or_else(denied)?;
         Ok((name(resolve(path).map_err(unreadable)?), Some(root)))
     }

@@ -21,7 +21,8 @@ fn weight(item: &RawItem) -> f64 {
         Content::Image(_) => (128, 32 << 20),
         Content::Vector(_) | Content::Cells => (8192, 16 << 20),
     };
-    let share = item.content.bytes().len() as f64 / f64::from(most_bytes) + item.metadata_bytes() as f64 / 16e6;
+    let share = item.content.bytes().len() as f64 / f64::from(most_bytes)
+        + item.metadata_bytes() as f64 / 16e6;
     share.max(1.0 / f64::from(most_items))
 }
 
@@ -30,7 +31,8 @@ pub fn encode_shard(items: &[RawItem]) -> Vec<u8> {
 }
 
 pub fn decode_shard(bytes: &[u8]) -> Result<Vec<RawItem>> {
-    postcard::from_bytes(bytes).map_err(|error| Error::Internal(format!("a shard is unreadable: {error}")))
+    postcard::from_bytes(bytes)
+        .map_err(|error| Error::Internal(format!("a shard is unreadable: {error}")))
 }
 
 pub struct Stager<'a> {
@@ -72,7 +74,10 @@ impl<'a> Stager<'a> {
         }
     }
 
-    pub async fn take_all(&mut self, mut batches: impl Stream<Item = Result<Vec<Entry>>> + Unpin) -> Result<()> {
+    pub async fn take_all(
+        &mut self,
+        mut batches: impl Stream<Item = Result<Vec<Entry>>> + Unpin,
+    ) -> Result<()> {
         while let Some(batch) = batches.next().await {
             for entry in batch? {
                 self.push(entry).await?;
@@ -96,18 +101,28 @@ impl<'a> Stager<'a> {
                 self.failures.push(failure);
             }
         }
-        if self.weight >= 1.0 || self.failures.len() >= 1024 { self.flush().await } else { Ok(()) }
+        if self.weight >= 1.0 || self.failures.len() >= 1024 {
+            self.flush().await
+        } else {
+            Ok(())
+        }
     }
 
     fn is_new_column(&self, name: &str) -> bool {
-        self.spellings.get(name).is_none_or(|spelling| spelling != name)
+        self.spellings
+            .get(name)
+            .is_none_or(|spelling| spelling != name)
     }
 
     /// Gives metadata the corpus's own spelling of each column's name.
     fn respell(&self, item: &mut RawItem) {
         let spelling = |name: &String| Some((name.clone(), self.spellings.get(&plain(name))?));
-        let changes: Vec<_> =
-            item.metadata.keys().filter(|name| self.is_new_column(name)).filter_map(spelling).collect();
+        let changes: Vec<_> = item
+            .metadata
+            .keys()
+            .filter(|name| self.is_new_column(name))
+            .filter_map(spelling)
+            .collect();
         for (name, spelling) in changes {
             if !item.metadata.contains_key(spelling)
                 && let Some(value) = item.metadata.remove(&name)
@@ -123,20 +138,26 @@ impl<'a> Stager<'a> {
             return Ok(Err(failure(&item.id, reason)));
         }
         self.respell(&mut item);
-        let has_new_column = |stager: &Self| item.metadata.keys().any(|name| stager.is_new_column(name));
+        let has_new_column =
+            |stager: &Self| item.metadata.keys().any(|name| stager.is_new_column(name));
         if (has_new_column(self) && self.profile.columns.len() < COLUMNS)
             || (self.profile.width == 0 && item.content.width().is_some())
         {
             let amend = |profile: &mut Profile| {
                 add_columns(profile, item.metadata.keys());
-                profile.width = Some(profile.width).filter(|&width| width > 0).or(item.content.width()).unwrap_or(0);
+                profile.width = Some(profile.width)
+                    .filter(|&width| width > 0)
+                    .or(item.content.width())
+                    .unwrap_or(0);
             };
             self.profile = self.store.amend_profile(self.job.corpus, amend).await?;
             self.spellings = spellings(&self.profile);
         }
         let width = self.profile.width;
         let reason = match item.content.width() {
-            Some(found) if found != width => format!("the vector has {found} values, and the corpus's have {width}"),
+            Some(found) if found != width => {
+                format!("the vector has {found} values, and the corpus's have {width}")
+            }
             _ if has_new_column(self) => format!("a corpus has at most {COLUMNS} columns"),
             _ if !self.seen.insert(xxh3_128(item.id.as_bytes())) => {
                 "duplicate id: only the first item with it is kept".into()
@@ -155,8 +176,12 @@ impl<'a> Stager<'a> {
             let others_queued = self.store.has_other_shards(self.job).await?;
             let ids: Vec<_> = items.iter().map(|item| item.id.as_str()).collect();
             let known = self.store.look_up(self.job.corpus, &ids).await?;
-            let is_same = |item: &RawItem| known.get(&item.id).map(|(_, hash)| *hash == item.hash());
-            if let Some(changed) = items.iter().find(|item| self.refuse_changes && is_same(item) == Some(false)) {
+            let is_same =
+                |item: &RawItem| known.get(&item.id).map(|(_, hash)| *hash == item.hash());
+            if let Some(changed) = items
+                .iter()
+                .find(|item| self.refuse_changes && is_same(item) == Some(false))
+            {
                 return Err(Error::Precondition(format!(
                     "the source has no id column, and its row number {} (from 0) differs from the corpus's item of that \
                      number; use another corpus, or if this is a new version of it pass --replace. {FOLLOWING}",
@@ -171,9 +196,19 @@ impl<'a> Stager<'a> {
         while self.store.queue_depth(Some(&self.job.id)).await? >= QUEUED_SHARDS {
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
-        let blob =
-            if items.is_empty() { None } else { Some(self.store.blobs.put("shard", encode_shard(&items)).await?) };
-        self.store.stage(self.job, blob.as_deref().zip(Some(items.len())), read - items.len(), &failures).await?;
+        let blob = if items.is_empty() {
+            None
+        } else {
+            Some(self.store.blobs.put("shard", encode_shard(&items)).await?)
+        };
+        self.store
+            .stage(
+                self.job,
+                blob.as_deref().zip(Some(items.len())),
+                read - items.len(),
+                &failures,
+            )
+            .await?;
         self.work_waiting.notify_one();
         Ok(())
     }
@@ -181,9 +216,16 @@ impl<'a> Stager<'a> {
     /// Deletes the corpus's items that the source did not mention.
     pub async fn delete_unseen(&self) -> Result<()> {
         let mut unseen = Vec::new();
-        let is_unseen =
-            |id: &str| [&self.seen, &self.failed_ids].iter().all(|ids| !ids.contains(&xxh3_128(id.as_bytes())));
-        self.store.scan(self.job.corpus, |item| unseen.extend(is_unseen(&item.id).then_some(item.key))).await?;
+        let is_unseen = |id: &str| {
+            [&self.seen, &self.failed_ids]
+                .iter()
+                .all(|ids| !ids.contains(&xxh3_128(id.as_bytes())))
+        };
+        self.store
+            .scan(self.job.corpus, |item| {
+                unseen.extend(is_unseen(&item.id).then_some(item.key))
+            })
+            .await?;
         if !unseen.is_empty() && self.failed_ids.contains(&xxh3_128(b"")) {
             return Err(Error::Precondition(
                 "some rows are unreadable, so it is unclear which items the source lacks; none was deleted".into(),
@@ -194,7 +236,12 @@ impl<'a> Stager<'a> {
 }
 
 fn spellings(profile: &Profile) -> HashMap<String, String> {
-    let under = |key: fn(&str) -> String| profile.columns.iter().map(move |name| (key(name), name.clone()));
+    let under = |key: fn(&str) -> String| {
+        profile
+            .columns
+            .iter()
+            .map(move |name| (key(name), name.clone()))
+    };
     under(plain).chain(under(str::to_owned)).collect()
 }
 

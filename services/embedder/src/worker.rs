@@ -54,7 +54,8 @@ impl Worker {
                 Ok(_) => {}
                 Err(error) => tracing::warn!(%error, "cannot lease a task"),
             }
-            stop.run_until_cancelled(tokio::time::timeout(IDLE, self.work_waiting.notified())).await;
+            stop.run_until_cancelled(tokio::time::timeout(IDLE, self.work_waiting.notified()))
+                .await;
         }
     }
 
@@ -68,7 +69,10 @@ impl Worker {
         };
         let work = async {
             let stopping = || StoreError::Unavailable("the worker is stopping".into());
-            let outcome = stop.run_until_cancelled(self.perform(task)).await.ok_or_else(stopping)??;
+            let outcome = stop
+                .run_until_cancelled(self.perform(task))
+                .await
+                .ok_or_else(stopping)??;
             // Never cut short, as it ends by deleting what it has replaced.
             Ok(timed("commit", self.commit(task, outcome)).await?)
         };
@@ -100,7 +104,12 @@ impl Worker {
                     "workers keep dying while they build the index; give them more memory".into(),
                 ));
             }
-            return timed("index", indexing::build(&self.store, &self.encoders, corpus)).await.map(Outcome::Indexed);
+            return timed(
+                "index",
+                indexing::build(&self.store, &self.encoders, corpus),
+            )
+            .await
+            .map(Outcome::Indexed);
         };
         let items = decode_shard(&timed("fetch", self.store.blobs.map(blob)).await?)?;
         if task.attempts > SHARD_ATTEMPTS {
@@ -108,19 +117,30 @@ impl Worker {
         }
         let encoder = self.encoder(task.corpus, corpus.profile).await?;
         let encoders = self.encoders.clone();
-        let embed = blocking(move || encoders.threads.install(|| embed(encoder.as_deref(), items)));
+        let embed = blocking(move || {
+            encoders
+                .threads
+                .install(|| embed(encoder.as_deref(), items))
+        });
         let (mut embedded, segment, width) = timed("embed", embed).await?;
         if !embedded.items.is_empty() {
-            embedded.segment_blob = Some(timed("store", self.store.blobs.put("segment", segment)).await?);
+            embedded.segment_blob =
+                Some(timed("store", self.store.blobs.put("segment", segment)).await?);
             if corpus.changes == 0 {
-                self.store.amend_profile(task.corpus, |profile| profile.width = width).await?;
+                self.store
+                    .amend_profile(task.corpus, |profile| profile.width = width)
+                    .await?;
             }
         }
         Ok(Outcome::Embedded(embedded))
     }
 
     /// The corpus's encoder. The first to be used is recorded, and any other is refused from then on.
-    pub(crate) async fn encoder(&self, corpus: i64, profile: Profile) -> Result<Option<Arc<Encoder>>> {
+    pub(crate) async fn encoder(
+        &self,
+        corpus: i64,
+        profile: Profile,
+    ) -> Result<Option<Arc<Encoder>>> {
         let encoders = self.encoders.clone();
         let recorded = !profile.fingerprint.is_empty();
         let encoder = blocking(move || encoders.for_corpus(&profile)).await??;
@@ -138,13 +158,22 @@ impl Worker {
     /// Narrows down on an item that kills its worker.
     async fn isolate(&self, items: &[RawItem]) -> Result<Outcome> {
         if let [culprit] = items {
-            let failures = vec![failure(&culprit.id, "set aside: every worker that tried it died")];
-            return Ok(Outcome::Embedded(Embedded { failures, ..Default::default() }));
+            let failures = vec![failure(
+                &culprit.id,
+                "set aside: every worker that tried it died",
+            )];
+            return Ok(Outcome::Embedded(Embedded {
+                failures,
+                ..Default::default()
+            }));
         }
         let size = items.len().div_ceil(SPLIT_INTO);
         let mut parts = Vec::new();
         for (number, part) in items.chunks(size).enumerate() {
-            parts.push((number * size, self.store.blobs.put("shard", encode_shard(part)).await?));
+            parts.push((
+                number * size,
+                self.store.blobs.put("shard", encode_shard(part)).await?,
+            ));
         }
         Ok(Outcome::Split(parts))
     }
@@ -154,12 +183,20 @@ impl Worker {
 fn embed(encoder: Option<&Encoder>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, usize) {
     let encode = |item: &RawItem| -> Result<(Vec<f16>, Encoded), String> {
         let Some(encoder) = encoder else {
-            return Ok((bytemuck::pod_collect_to_vec(item.content.bytes()), Encoded::default()));
+            return Ok((
+                bytemuck::pod_collect_to_vec(item.content.bytes()),
+                Encoded::default(),
+            ));
         };
-        encoder.encode(&item.content, Purpose::Corpus).map(|encoded| (halves(&encoded.vector), encoded))
+        encoder
+            .encode(&item.content, Purpose::Corpus)
+            .map(|encoded| (halves(&encoded.vector), encoded))
     };
-    let outcomes: Vec<_> =
-        items.par_iter().with_max_len(if encoder.is_some() { 1 } else { 1024 }).map(encode).collect();
+    let outcomes: Vec<_> = items
+        .par_iter()
+        .with_max_len(if encoder.is_some() { 1 } else { 1024 })
+        .map(encode)
+        .collect();
     let mut embedded = Embedded::default();
     let mut records = vec![Record::default(); items.len()];
     let mut width = 0;
@@ -167,13 +204,26 @@ fn embed(encoder: Option<&Encoder>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, 
         match outcome {
             Err(reason) => embedded.failures.push(failure(&item.id, reason)),
             Ok((vector, encoded)) => {
-                records[slot] =
-                    Record { vector, terms: bytemuck::cast_slice(&encoded.terms), thumbnail: &encoded.thumbnail };
+                records[slot] = Record {
+                    vector,
+                    terms: bytemuck::cast_slice(&encoded.terms),
+                    thumbnail: &encoded.thumbnail,
+                };
                 embedded.shortened += usize::from(encoded.shortened);
                 width = vector.len();
                 let hash = item.hash();
-                let text = if let Content::Text(text) = item.content { text } else { String::new() };
-                embedded.items.push(NewItem { slot, id: item.id, hash, text, metadata: item.metadata });
+                let text = if let Content::Text(text) = item.content {
+                    text
+                } else {
+                    String::new()
+                };
+                embedded.items.push(NewItem {
+                    slot,
+                    id: item.id,
+                    hash,
+                    text,
+                    metadata: item.metadata,
+                });
             }
         }
     }

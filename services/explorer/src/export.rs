@@ -12,7 +12,14 @@ use std::borrow::Cow;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// What an export has before the metadata.
-pub const OWN_COLUMNS: [&str; 6] = ["id", "probability", "verdict", "author", "failed_groups", "text"];
+pub const OWN_COLUMNS: [&str; 6] = [
+    "id",
+    "probability",
+    "verdict",
+    "author",
+    "failed_groups",
+    "text",
+];
 const PROBABILITY: usize = 1;
 
 /// What the session says of an item.
@@ -41,21 +48,33 @@ pub(crate) struct Exporter {
 fn is_formula(cell: &str) -> bool {
     let bare = cell.trim_start_matches('\'');
     let is_number = bare.parse::<f64>().is_ok_and(f64::is_finite);
-    (bare.trim_start().starts_with(['=', '+', '-', '@']) && !is_number) || bare.starts_with(['\t', '\r'])
+    (bare.trim_start().starts_with(['=', '+', '-', '@']) && !is_number)
+        || bare.starts_with(['\t', '\r'])
 }
 
 fn escape_cell(cell: &str) -> Cow<'_, str> {
-    if is_formula(cell) { format!("'{cell}").into() } else { cell.into() }
+    if is_formula(cell) {
+        format!("'{cell}").into()
+    } else {
+        cell.into()
+    }
 }
 
 /// Reverses what a CSV export does to a cell.
 pub fn unescape_cell(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
+    cell.strip_prefix('\'')
+        .filter(|rest| is_formula(rest))
+        .unwrap_or(cell)
 }
 
-fn csv_lines<'a>(mut bytes: Vec<u8>, rows: impl IntoIterator<Item = Vec<Cow<'a, str>>>) -> Result<Vec<u8>> {
+fn csv_lines<'a>(
+    mut bytes: Vec<u8>,
+    rows: impl IntoIterator<Item = Vec<Cow<'a, str>>>,
+) -> Result<Vec<u8>> {
     // Quoted throughout, so that a spreadsheet that splits at semicolons finds no formula inside a cell either.
-    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(&mut bytes);
+    let mut writer = csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::NonNumeric)
+        .from_writer(&mut bytes);
     for row in rows {
         writer.write_record(row.iter().map(|cell| escape_cell(cell).into_owned()))?;
     }
@@ -71,14 +90,16 @@ impl Exporter {
         has_text: bool,
         metadata: Vec<String>,
     ) -> Result<(Self, Vec<u8>)> {
-        let own = OWN_COLUMNS
-            .into_iter()
-            .enumerate()
-            .filter(|(_, name)| (has_groups || *name != "failed_groups") && (has_text || *name != "text"));
+        let own = OWN_COLUMNS.into_iter().enumerate().filter(|(_, name)| {
+            (has_groups || *name != "failed_groups") && (has_text || *name != "text")
+        });
         let mut columns: Vec<_> = own.map(|(at, name)| (at, name.to_owned())).collect();
         for (at, name) in metadata.iter().enumerate() {
             let mut header = name.clone();
-            while columns.iter().any(|(_, other)| other.eq_ignore_ascii_case(&header)) {
+            while columns
+                .iter()
+                .any(|(_, other)| other.eq_ignore_ascii_case(&header))
+            {
                 header.insert_str(0, "metadata.");
             }
             columns.push((OWN_COLUMNS.len() + at, header));
@@ -87,15 +108,30 @@ impl Exporter {
             ExportFormat::JsonLines => (Sink::JsonLines, Vec::new()),
             ExportFormat::Parquet => (Sink::Parquet(parquet_writer(&columns)?.into()), Vec::new()),
             // Without the byte-order mark, Excel garbles all but ASCII.
-            _ => {
-                (Sink::Csv, csv_lines("\u{feff}".into(), [columns.iter().map(|(_, header)| header.into()).collect()])?)
-            }
+            _ => (
+                Sink::Csv,
+                csv_lines(
+                    "\u{feff}".into(),
+                    [columns.iter().map(|(_, header)| header.into()).collect()],
+                )?,
+            ),
         };
-        Ok((Self { sink, columns, metadata }, start))
+        Ok((
+            Self {
+                sink,
+                columns,
+                metadata,
+            },
+            start,
+        ))
     }
 
     pub fn write(&mut self, batch: &[(Item, &Judgement)]) -> Result<Vec<u8>> {
-        let Self { sink, columns, metadata } = self;
+        let Self {
+            sink,
+            columns,
+            metadata,
+        } = self;
         let cell = |row: usize, column: usize| -> Cow<str> {
             let (item, judgement) = &batch[row];
             match column {
@@ -105,20 +141,39 @@ impl Exporter {
                 3 => judgement.author.as_str().into(),
                 4 => judgement.failed_groups.as_str().into(),
                 5 => item.text.as_str().into(),
-                _ => item.metadata.get(&metadata[column - OWN_COLUMNS.len()]).map_or("", String::as_str).into(),
+                _ => item
+                    .metadata
+                    .get(&metadata[column - OWN_COLUMNS.len()])
+                    .map_or("", String::as_str)
+                    .into(),
             }
         };
         let rows = 0..batch.len();
         match sink {
-            Sink::Csv => {
-                csv_lines(Vec::new(), rows.map(|row| columns.iter().map(|(column, _)| cell(row, *column)).collect()))
-            }
+            Sink::Csv => csv_lines(
+                Vec::new(),
+                rows.map(|row| {
+                    columns
+                        .iter()
+                        .map(|(column, _)| cell(row, *column))
+                        .collect()
+                }),
+            ),
             Sink::JsonLines => rows.into_iter().try_fold(Vec::new(), |mut bytes, row| {
                 let value = |column| {
-                    if column == PROBABILITY { cell(row, column).parse() } else { Ok(cell(row, column).into()) }
+                    if column == PROBABILITY {
+                        cell(row, column).parse()
+                    } else {
+                        Ok(cell(row, column).into())
+                    }
                 };
-                let fields = columns.iter().map(|(column, header)| Ok((header.clone(), value(*column)?)));
-                serde_json::to_writer(&mut bytes, &fields.collect::<Result<serde_json::Map<_, _>>>()?)?;
+                let fields = columns
+                    .iter()
+                    .map(|(column, header)| Ok((header.clone(), value(*column)?)));
+                serde_json::to_writer(
+                    &mut bytes,
+                    &fields.collect::<Result<serde_json::Map<_, _>>>()?,
+                )?;
                 bytes.push(b'\n');
                 Ok(bytes)
             }),
@@ -128,14 +183,20 @@ impl Exporter {
                     let mut out = group.next_column()?.ok_or("the schema has every column")?;
                     if *column == PROBABILITY {
                         out.typed::<FloatType>().write_batch(
-                            &batch.iter().map(|row| row.1.probability).collect::<Vec<_>>(),
+                            &batch
+                                .iter()
+                                .map(|row| row.1.probability)
+                                .collect::<Vec<_>>(),
                             None,
                             None,
                         )?;
                     } else {
-                        let cells: Vec<ByteArray> =
-                            rows.clone().map(|row| cell(row, *column).as_ref().into()).collect();
-                        out.typed::<ByteArrayType>().write_batch(&cells, None, None)?;
+                        let cells: Vec<ByteArray> = rows
+                            .clone()
+                            .map(|row| cell(row, *column).as_ref().into())
+                            .collect();
+                        out.typed::<ByteArrayType>()
+                            .write_batch(&cells, None, None)?;
                     }
                     out.close()?;
                 }
@@ -147,7 +208,11 @@ impl Exporter {
 
     /// The end of the file.
     pub fn finish(self) -> Result<Vec<u8>> {
-        if let Sink::Parquet(writer) = self.sink { Ok(writer.into_inner()?) } else { Ok(Vec::new()) }
+        if let Sink::Parquet(writer) = self.sink {
+            Ok(writer.into_inner()?)
+        } else {
+            Ok(Vec::new())
+        }
     }
 }
 
@@ -164,8 +229,15 @@ fn parquet_writer(columns: &[(usize, String)]) -> Result<SerializedFileWriter<Ve
             .build()?
             .into())
     };
-    let schema =
-        Type::group_type_builder("exnav").with_fields(columns.iter().map(field).collect::<Result<_>>()?).build()?;
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    Ok(SerializedFileWriter::new(Vec::new(), schema.into(), properties.into())?)
+    let schema = Type::group_type_builder("exnav")
+        .with_fields(columns.iter().map(field).collect::<Result<_>>()?)
+        .build()?;
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .build();
+    Ok(SerializedFileWriter::new(
+        Vec::new(),
+        schema.into(),
+        properties.into(),
+    )?)
 }

@@ -16,25 +16,51 @@ pub(crate) struct Indexes {
 
 impl Indexes {
     pub fn new(store: Store) -> Self {
-        let loaded = Cache::builder().max_capacity(64).eviction_policy(moka::policy::EvictionPolicy::lru()).build();
-        Self { store, loaded, tried: Cache::new(100_000) }
+        let loaded = Cache::builder()
+            .max_capacity(64)
+            .eviction_policy(moka::policy::EvictionPolicy::lru())
+            .build();
+        Self {
+            store,
+            loaded,
+            tried: Cache::new(100_000),
+        }
     }
 
     pub async fn version(&self, corpus: i64, blob: &str) -> Result<Arc<Loaded>> {
-        let load = async { Loaded::version(&self.store, corpus, blob).await.map(Arc::new) };
-        self.loaded.try_get_with_by_ref(blob, load).await.map_err(|error| Error::clone(&error))
+        let load = async {
+            Loaded::version(&self.store, corpus, blob)
+                .await
+                .map(Arc::new)
+        };
+        self.loaded
+            .try_get_with_by_ref(blob, load)
+            .await
+            .map_err(|error| Error::clone(&error))
     }
 
     pub async fn current(&self, corpus: &Corpus) -> Result<Arc<Loaded>> {
-        self.version(corpus.number, corpus.index_blob.as_deref().ok_or_else(|| empty(&corpus.id))?).await
+        self.version(
+            corpus.number,
+            corpus
+                .index_blob
+                .as_deref()
+                .ok_or_else(|| empty(&corpus.id))?,
+        )
+        .await
     }
 
     pub fn has_tried(&self, corpus: &Corpus) -> bool {
-        corpus.index_blob.as_ref().is_none_or(|blob| self.tried.contains_key(blob))
+        corpus
+            .index_blob
+            .as_ref()
+            .is_none_or(|blob| self.tried.contains_key(blob))
     }
 
     pub async fn warm(&self, corpus: &Corpus) {
-        self.tried.insert(corpus.index_blob.clone().unwrap_or_default(), ()).await;
+        self.tried
+            .insert(corpus.index_blob.clone().unwrap_or_default(), ())
+            .await;
         match async { self.current(corpus).await?.pool(&Filter::default()).await }.await {
             Ok(pool) => crate::compute(|| pool.warm()),
             Err(error) => tracing::warn!(%error, corpus = corpus.id, "cannot load an index"),

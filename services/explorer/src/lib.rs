@@ -28,17 +28,29 @@ impl Explorer {
     /// Sessions beyond `session_bytes` of memory are dropped, and rebuilt from their logs when next used.
     pub fn new(store: Store, embedder: Arc<dyn EmbeddingService>, session_bytes: u64) -> Self {
         let indexes = indexes::Indexes::new(store.clone());
-        Self { sessions: live::Sessions::new(store.clone(), indexes.clone(), session_bytes), store, embedder, indexes }
+        Self {
+            sessions: live::Sessions::new(store.clone(), indexes.clone(), session_bytes),
+            store,
+            embedder,
+            indexes,
+        }
     }
 
     /// Loads the indexes that sessions will want, and lets go of those that have been replaced or deleted.
     pub async fn refresh(&self) -> exnav_wire::Result<()> {
         let corpora = self.store.corpora().await?;
-        let is_current = |blob: &str| corpora.iter().any(|corpus| corpus.index_blob.as_deref() == Some(blob));
+        let is_current = |blob: &str| {
+            corpora
+                .iter()
+                .any(|corpus| corpus.index_blob.as_deref() == Some(blob))
+        };
         self.sessions.retain(is_current).await;
         self.indexes.retain(is_current).await;
         for corpus in &corpora {
-            if corpus.size > 0 && !self.indexes.has_tried(corpus) && self.store.has_sessions(corpus.number).await? {
+            if corpus.size > 0
+                && !self.indexes.has_tried(corpus)
+                && self.store.has_sessions(corpus.number).await?
+            {
                 self.indexes.warm(corpus).await;
             }
         }

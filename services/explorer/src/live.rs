@@ -45,7 +45,10 @@ pub(crate) enum Entry {
 
 impl From<Event> for Entry {
     fn from(event: Event) -> Self {
-        Self::Did { event, request_id: String::new() }
+        Self::Did {
+            event,
+            request_id: String::new(),
+        }
     }
 }
 
@@ -66,7 +69,8 @@ impl Live {
         match entry {
             Entry::Did { event, request_id } => {
                 self.exploration.apply(&event);
-                self.requests.extend((!request_id.is_empty()).then_some((request_id, event)));
+                self.requests
+                    .extend((!request_id.is_empty()).then_some((request_id, event)));
             }
             Entry::Asked { author, keys, at } => _ = self.asked.insert(author, (keys, at)),
         }
@@ -74,19 +78,30 @@ impl Live {
 
     /// The rows that other authors have been asked lately.
     pub fn reserved_from(&self, author: &str) -> Vec<Row> {
-        let others =
-            self.asked.iter().filter(|(other, (_, at))| *other != author && *at + RESERVED_MS > exnav_store::now());
-        others.flat_map(|(_, (keys, _))| keys).filter_map(|&key| self.loaded.index.row(key)).collect()
+        let others = self
+            .asked
+            .iter()
+            .filter(|(other, (_, at))| *other != author && *at + RESERVED_MS > exnav_store::now());
+        others
+            .flat_map(|(_, (keys, _))| keys)
+            .filter_map(|&key| self.loaded.index.row(key))
+            .collect()
     }
 
     /// Whether `author` has these very items reserved, and for a good while yet.
     pub fn has_reserved(&self, author: &str, keys: &[Key]) -> bool {
-        self.asked.get(author).is_some_and(|(own, at)| own == keys && *at + RESERVED_MS / 2 > exnav_store::now())
+        self.asked
+            .get(author)
+            .is_some_and(|(own, at)| own == keys && *at + RESERVED_MS / 2 > exnav_store::now())
     }
 
     /// Writes the next entry. Returns `false` if another replica wrote first, and the call must start over.
     pub async fn try_append(&self, entry: Entry) -> Result<bool> {
-        match self.store.append(&self.session.id, self.position, &entry).await {
+        match self
+            .store
+            .append(&self.session.id, self.position, &entry)
+            .await
+        {
             Err(StoreError::Superseded) => Ok(false),
             outcome => Ok(outcome.map(|()| true)?),
         }
@@ -94,7 +109,10 @@ impl Live {
 
     /// `None` for an item that has been deleted since the index was built.
     pub async fn items(&self, rows: impl IntoIterator<Item = Row>) -> Result<Vec<Option<Item>>> {
-        let keys: Vec<_> = rows.into_iter().map(|row| self.loaded.index.key(row)).collect();
+        let keys: Vec<_> = rows
+            .into_iter()
+            .map(|row| self.loaded.index.key(row))
+            .collect();
         Ok(self.store.items(self.session.corpus, &keys).await?)
     }
 }
@@ -112,8 +130,16 @@ pub(crate) struct Sessions {
 
 impl Sessions {
     pub fn new(store: Store, indexes: Indexes, bytes: u64) -> Self {
-        let slots = Cache::builder().max_capacity(bytes / WEIGHT_STEP as u64).eviction_policy(EvictionPolicy::lru());
-        Self { store, indexes, slots: slots.weigher(|_, (_, weight): &(Slot, u32)| *weight).build() }
+        let slots = Cache::builder()
+            .max_capacity(bytes / WEIGHT_STEP as u64)
+            .eviction_policy(EvictionPolicy::lru());
+        Self {
+            store,
+            indexes,
+            slots: slots
+                .weigher(|_, (_, weight): &(Slot, u32)| *weight)
+                .build(),
+        }
     }
 
     /// The session as of now, for this call alone.
@@ -122,10 +148,15 @@ impl Sessions {
     }
 
     async fn try_open(&self, id: &str) -> Result<Guard> {
-        let (slot, weight) =
-            self.slots.get_with_by_ref(required("session_id", id)?, async { (Slot::default(), 1) }).await;
+        let (slot, weight) = self
+            .slots
+            .get_with_by_ref(required("session_id", id)?, async { (Slot::default(), 1) })
+            .await;
         let mut guard = slot.clone().lock_owned().await;
-        let mut log = self.store.log::<Entry>(id, guard.as_ref().map_or(0, |live| live.position)).await?;
+        let mut log = self
+            .store
+            .log::<Entry>(id, guard.as_ref().map_or(0, |live| live.position))
+            .await?;
         // Out of its slot while it changes, so that a failure cannot leave it half done.
         let mut live = match guard.take() {
             Some(live) if log.index_blob.as_ref() == Some(&live.loaded.blob) => live,
@@ -139,19 +170,27 @@ impl Sessions {
         if !log.entries.is_empty() {
             compute(|| log.entries.into_iter().for_each(|entry| live.apply(entry)));
         }
-        let now = (live.exploration.bytes() + 200 * live.requests.len()).div_ceil(WEIGHT_STEP) as u32;
+        let now =
+            (live.exploration.bytes() + 200 * live.requests.len()).div_ceil(WEIGHT_STEP) as u32;
         *guard = Some(live);
         if now > weight {
             self.slots.insert(id.into(), (slot, now)).await;
             self.slots.run_pending_tasks().await;
         }
-        Ok(OwnedMutexGuard::map(guard, |live| live.as_mut().expect("it has just been put back")))
+        Ok(OwnedMutexGuard::map(guard, |live| {
+            live.as_mut().expect("it has just been put back")
+        }))
     }
 
     async fn start(&self, id: &str, index_blob: Option<String>) -> Result<Live> {
         let session: Session<Setup> = self.store.session(id).await?;
-        let loaded =
-            self.indexes.version(session.corpus, &index_blob.ok_or_else(|| empty(&session.corpus_id))?).await?;
+        let loaded = self
+            .indexes
+            .version(
+                session.corpus,
+                &index_blob.ok_or_else(|| empty(&session.corpus_id))?,
+            )
+            .await?;
         let pool = loaded.pool(&session.settings.filter).await?;
         let exploration = compute(|| Exploration::new(pool, session.settings.settings.clone()));
         Ok(Live {
@@ -166,11 +205,17 @@ impl Sessions {
     }
 
     /// Appends the entry that `decide` makes of the session as it stands, if it makes one.
-    pub async fn change<T>(&self, id: &str, decide: impl Fn(&Live) -> Result<(Option<Entry>, T)>) -> Result<T> {
+    pub async fn change<T>(
+        &self,
+        id: &str,
+        decide: impl Fn(&Live) -> Result<(Option<Entry>, T)>,
+    ) -> Result<T> {
         loop {
             let live = self.open(id).await?;
             let (entry, outcome) = compute(|| decide(&live))?;
-            let Some(entry) = entry else { return Ok(outcome) };
+            let Some(entry) = entry else {
+                return Ok(outcome);
+            };
             if live.try_append(entry).await? {
                 return Ok(outcome);
             }
@@ -184,7 +229,10 @@ impl Sessions {
     /// Drops the idle sessions whose index is no longer current.
     pub async fn retain(&self, is_current: impl Fn(&str) -> bool) {
         for (id, (slot, _)) in &self.slots {
-            if slot.try_lock().is_ok_and(|mut live| live.take_if(|live| !is_current(&live.loaded.blob)).is_some()) {
+            if slot.try_lock().is_ok_and(|mut live| {
+                live.take_if(|live| !is_current(&live.loaded.blob))
+                    .is_some()
+            }) {
                 self.forget(&id).await;
             }
         }

@@ -41,13 +41,26 @@ pub(crate) fn empty(corpus_id: &str) -> Error {
 
 impl Loaded {
     pub async fn open(store: &Store, corpus: &Corpus) -> Result<Self> {
-        Self::version(store, corpus.number, corpus.index_blob.as_deref().ok_or_else(|| empty(&corpus.id))?).await
+        Self::version(
+            store,
+            corpus.number,
+            corpus
+                .index_blob
+                .as_deref()
+                .ok_or_else(|| empty(&corpus.id))?,
+        )
+        .await
     }
 
     pub(crate) async fn version(store: &Store, corpus: i64, blob: &str) -> Result<Self> {
         let index = Index::open(Arc::new(store.blobs.map(blob).await?))
             .map_err(|_| StoreError::Damaged(format!("blob {blob}")))?;
-        let segments = store.segments(corpus).await?.into_iter().map(|segment| (segment, OnceCell::new())).collect();
+        let segments = store
+            .segments(corpus)
+            .await?
+            .into_iter()
+            .map(|segment| (segment, OnceCell::new()))
+            .collect();
         let (matches, vocabularies) = (Cache::new(32), Cache::new(4));
         Ok(Self {
             store: store.clone(),
@@ -69,8 +82,12 @@ impl Loaded {
                 .await
                 .clone());
         };
-        let rows = (0..).zip(allowed.iter()).filter_map(|(row, &allowed)| allowed.then_some(row));
-        Ok(compute(|| Pool::limited(self.index.clone(), rows.collect()).into()))
+        let rows = (0..)
+            .zip(allowed.iter())
+            .filter_map(|(row, &allowed)| allowed.then_some(row));
+        Ok(compute(|| {
+            Pool::limited(self.index.clone(), rows.collect()).into()
+        }))
     }
 
     /// Whether each row passes `filter`; `None` if it limits nothing.
@@ -78,14 +95,18 @@ impl Loaded {
         let scan = async {
             let mut matches = vec![false; self.index.len()];
             let visit = |item: exnav_store::Item| {
-                let has =
-                    |(name, value): (&String, &String)| item.metadata.get(name).map_or("", String::as_str) == value;
+                let has = |(name, value): (&String, &String)| {
+                    item.metadata.get(name).map_or("", String::as_str) == value
+                };
                 self.index
                     .row(item.key)
                     .into_iter()
                     .for_each(|row| matches[row as usize] = filter.metadata.iter().all(has));
             };
-            self.store.scan(self.corpus, visit).await.map(|()| Arc::new(matches))
+            self.store
+                .scan(self.corpus, visit)
+                .await
+                .map(|()| Arc::new(matches))
         };
         let by_metadata = match filter.metadata.is_empty() {
             true => None,
@@ -96,10 +117,14 @@ impl Loaded {
                     .map_err(|error| StoreError::clone(&error))?,
             ),
         };
-        let Some(keys) = &filter.keys else { return Ok(by_metadata) };
+        let Some(keys) = &filter.keys else {
+            return Ok(by_metadata);
+        };
         let mut allowed = vec![false; self.index.len()];
         for row in keys.iter().filter_map(|&key| self.index.row(key)) {
-            allowed[row as usize] = by_metadata.as_ref().is_none_or(|matches| matches[row as usize]);
+            allowed[row as usize] = by_metadata
+                .as_ref()
+                .is_none_or(|matches| matches[row as usize]);
         }
         Ok(Some(allowed.into()))
     }
@@ -108,12 +133,20 @@ impl Loaded {
     pub(crate) async fn read_vector(&self, row: Row, vector: &mut Vec<f32>) -> Result<()> {
         let place = self.index.place(row);
         vector.clear();
-        let Some((held, bytes)) =
-            self.segments[..self.segments.partition_point(|(segment, _)| segment.first_place <= place)].last()
+        let Some((held, bytes)) = self.segments[..self
+            .segments
+            .partition_point(|(segment, _)| segment.first_place <= place)]
+            .last()
         else {
             return Ok(());
         };
-        let map = async || self.store.blobs.cached(&held.blob).await.map(|map| map as exnav_learn::index::Bytes);
+        let map = async || {
+            self.store
+                .blobs
+                .cached(&held.blob)
+                .await
+                .map(|map| map as exnav_learn::index::Bytes)
+        };
         let bytes = (**bytes.get_or_try_init(map).await?).as_ref();
         let slot = (place - held.first_place) as usize;
         if slot < records::slots(bytes) {
@@ -125,20 +158,35 @@ impl Loaded {
     }
 
     /// The `limit` allowed rows nearest to a unit vector, with their cosines by the encoder's full vectors.
-    pub async fn nearest(&self, query: &[f32], limit: usize, allowed: Option<&[bool]>) -> Result<Vec<(Row, f32)>> {
+    pub async fn nearest(
+        &self,
+        query: &[f32],
+        limit: usize,
+        allowed: Option<&[bool]>,
+    ) -> Result<Vec<(Row, f32)>> {
         let rows = match allowed {
             None => self.index.shortlist(query, limit, |_| true),
-            Some(allowed) => compute(|| self.index.shortlist(query, limit, |row| allowed[row as usize])),
+            Some(allowed) => compute(|| {
+                self.index
+                    .shortlist(query, limit, |row| allowed[row as usize])
+            }),
         };
         let mut scored = Vec::with_capacity(rows.len());
         let mut vector = Vec::new();
         for row in rows {
             self.read_vector(row, &mut vector).await?;
             if !vector.is_empty() {
-                scored.push((row, (simd::dot(query, &vector) / simd::dot(&vector, &vector).sqrt()).clamp(-1.0, 1.0)));
+                scored.push((
+                    row,
+                    (simd::dot(query, &vector) / simd::dot(&vector, &vector).sqrt())
+                        .clamp(-1.0, 1.0),
+                ));
             }
         }
-        scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| self.index.key(a.0).cmp(&self.index.key(b.0))));
+        scored.sort_unstable_by(|a, b| {
+            b.1.total_cmp(&a.1)
+                .then_with(|| self.index.key(a.0).cmp(&self.index.key(b.0)))
+        });
         scored.truncate(limit);
         Ok(scored)
     }
@@ -146,8 +194,12 @@ impl Loaded {
     pub(crate) async fn vocabulary(&self, method: TokenMethod, count: usize) -> Arc<Vocabulary> {
         let fit = || match method {
             TokenMethod::RandomProjections => Vocabulary::random_projections(count),
-            TokenMethod::RandomKmeans | TokenMethod::Unspecified => Vocabulary::random_kmeans(&self.index, count),
+            TokenMethod::RandomKmeans | TokenMethod::Unspecified => {
+                Vocabulary::random_kmeans(&self.index, count)
+            }
         };
-        self.vocabularies.get_with((method, count), async { compute(fit).into() }).await
+        self.vocabularies
+            .get_with((method, count), async { compute(fit).into() })
+            .await
     }
 }

@@ -18,7 +18,13 @@ pub(super) fn choose(batch: &mut Batch) {
     let has_yes = session.answers.yes_rows().next().is_some();
     let has_lead = session.settings.hint.is_some() || !session.settings.examples.is_empty();
     let mut random = batch.random.clone();
-    let refine = || refine::best(session, &batch.candidates(&scores, &mut random), batch.count + SPARE);
+    let refine = || {
+        refine::best(
+            session,
+            &batch.candidates(&scores, &mut random),
+            batch.count + SPARE,
+        )
+    };
     let mut coverage = session.coverage.clone();
     let (refinements, mut unexplored) = rayon::join(
         || (has_yes || has_lead).then(refine).unwrap_or_default(),
@@ -28,11 +34,23 @@ pub(super) fn choose(batch: &mut Batch) {
     let found = scores.iter().filter(|&&score| score > 0.0).count() as f32 + 20.0;
     let mut refinements = refinements.into_iter().peekable();
     // A region that cuts across topics has a long boundary, and would not be found by topic anyway.
-    let eagerness = session.model.as_gaussian().map_or(1.0, |model| model.topicality()).max(0.15);
+    let eagerness = session
+        .model
+        .as_gaussian()
+        .map_or(1.0, |model| model.topicality())
+        .max(0.15);
     while !batch.is_full() {
-        let promise = unexplored.first().map_or(0.0, |(_, share)| DISCOVERY_WORTH * eagerness * share);
-        while let Some(best) = refinements.next_if(|best| !batch.is_full() && best.gain / found > promise) {
-            let reason = if has_yes && best.probability < 0.8 { Reason::Boundary } else { Reason::LikelyMatch };
+        let promise = unexplored
+            .first()
+            .map_or(0.0, |(_, share)| DISCOVERY_WORTH * eagerness * share);
+        while let Some(best) =
+            refinements.next_if(|best| !batch.is_full() && best.gain / found > promise)
+        {
+            let reason = if has_yes && best.probability < 0.8 {
+                Reason::Boundary
+            } else {
+                Reason::LikelyMatch
+            };
             batch.offer(best.row, reason);
         }
         if !offer_one(batch, &mut coverage, &unexplored) || batch.is_full() {
@@ -54,11 +72,26 @@ pub(super) fn discover(batch: &mut Batch) {
     {}
 }
 
-fn offer_one(batch: &mut Batch, coverage: &mut coverage::Coverage, discoveries: &[(usize, f32)]) -> bool {
+fn offer_one(
+    batch: &mut Batch,
+    coverage: &mut coverage::Coverage,
+    discoveries: &[(usize, f32)],
+) -> bool {
     let session = batch.session;
-    let reason = |row| if session.is_pruned(row) { Reason::SecondLook } else { Reason::Discovery };
-    let asked = discoveries.iter().map(|&(at, _)| session.pool.sample[at]).find(|&row| batch.offer(row, reason(row)));
-    asked.inspect(|&row| coverage.cover(&session.pool, row, 1)).is_some()
+    let reason = |row| {
+        if session.is_pruned(row) {
+            Reason::SecondLook
+        } else {
+            Reason::Discovery
+        }
+    };
+    let asked = discoveries
+        .iter()
+        .map(|&(at, _)| session.pool.sample[at])
+        .find(|&row| batch.offer(row, reason(row)));
+    asked
+        .inspect(|&row| coverage.cover(&session.pool, row, 1))
+        .is_some()
 }
 
 /// Sampled items outside the known regions, by how much unexplored ground each stands for.
@@ -75,7 +108,11 @@ fn discoveries(batch: &Batch, coverage: &coverage::Coverage, scores: &[f32]) -> 
             1.0
         };
     }
-    if let Some(model) = batch.session.model.as_gaussian().filter(|_| batch.session.answers.yes_rows().next().is_some())
+    if let Some(model) = batch
+        .session
+        .model
+        .as_gaussian()
+        .filter(|_| batch.session.answers.yes_rows().next().is_some())
     {
         // Smoothing can split a topic, and then its other parts still resemble the known one. That is
         // likeliest while next to nothing has been found around a "yes".
@@ -100,7 +137,10 @@ pub(super) fn recheck_answer(batch: &mut Batch) {
             && session.pool.contains(row)
             && !batch.is_spoken_for(row)
     });
-    if let (false, &[worst]) = (batch.is_full(), &top(doubts.iter().map(|doubt| doubt.1), 1)[..]) {
+    if let (false, &[worst]) = (
+        batch.is_full(),
+        &top(doubts.iter().map(|doubt| doubt.1), 1)[..],
+    ) {
         batch.push(doubts[worst].0, Reason::SecondLook);
     }
 }
@@ -112,7 +152,16 @@ fn recheck_bag(batch: &mut Batch, scores: &[f32]) {
         return;
     }
     let unasked = batch.unasked_sample();
-    let suspect = |at: usize| unasked[at] && scores[at] > 0.0 && bags.is_pruned(pool.cells[at].into());
-    let suspects = (0..scores.len()).map(|at| if suspect(at) { scores[at] } else { f32::NEG_INFINITY });
-    top(suspects, SPARE).into_iter().any(|at| batch.offer(pool.sample[at], Reason::SecondLook));
+    let suspect =
+        |at: usize| unasked[at] && scores[at] > 0.0 && bags.is_pruned(pool.cells[at].into());
+    let suspects = (0..scores.len()).map(|at| {
+        if suspect(at) {
+            scores[at]
+        } else {
+            f32::NEG_INFINITY
+        }
+    });
+    top(suspects, SPARE)
+        .into_iter()
+        .any(|at| batch.offer(pool.sample[at], Reason::SecondLook));
 }

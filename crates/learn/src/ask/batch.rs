@@ -30,10 +30,23 @@ pub(super) struct Candidates {
 
 impl<'a> Batch<'a> {
     pub fn new(session: &'a Exploration, count: usize, taken: &'a [Row]) -> Self {
-        let recent = session.answers.latest_rows().take(RECENT).chain(taken.iter().copied());
-        let recent = recent.map(|row| Point::of(&session.pool.index, row).fine).collect();
+        let recent = session
+            .answers
+            .latest_rows()
+            .take(RECENT)
+            .chain(taken.iter().copied());
+        let recent = recent
+            .map(|row| Point::of(&session.pool.index, row).fine)
+            .collect();
         let random = random(session.settings.seed, session.answers.history.len() as u64);
-        Self { session, random, questions: Vec::new(), count, taken, recent }
+        Self {
+            session,
+            random,
+            questions: Vec::new(),
+            count,
+            taken,
+            recent,
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -53,7 +66,8 @@ impl<'a> Batch<'a> {
     }
 
     pub fn push(&mut self, row: Row, reason: Reason) {
-        self.recent.push(Point::of(&self.session.pool.index, row).fine);
+        self.recent
+            .push(Point::of(&self.session.pool.index, row).fine);
         self.questions.push(Question { row, reason });
     }
 
@@ -71,9 +85,16 @@ impl<'a> Batch<'a> {
     pub fn unasked_sample(&self) -> Vec<bool> {
         let sample = &self.session.pool.sample;
         let mut unasked = vec![true; sample.len()];
-        let asked = self.session.answers.latest_rows().chain(self.taken.iter().copied());
+        let asked = self
+            .session
+            .answers
+            .latest_rows()
+            .chain(self.taken.iter().copied());
         for row in asked.chain(self.questions.iter().map(|question| question.row)) {
-            sample.binary_search(&row).into_iter().for_each(|at| unasked[at] = false);
+            sample
+                .binary_search(&row)
+                .into_iter()
+                .for_each(|at| unasked[at] = false);
         }
         unasked
     }
@@ -81,8 +102,10 @@ impl<'a> Batch<'a> {
     /// The open part of the pool's sample, and in a large corpus some neighbours of "yes" answers.
     pub fn candidates(&self, sample_scores: &[f32], random: &mut Random) -> Candidates {
         let (pool, unasked) = (&self.session.pool, self.unasked_sample());
-        let open = (0..unasked.len()).filter(|&at| unasked[at] && !self.session.bags.is_pruned(pool.cells[at].into()));
-        let (mut rows, mut scores): (Vec<_>, Vec<_>) = open.map(|at| (pool.sample[at], sample_scores[at])).unzip();
+        let open = (0..unasked.len())
+            .filter(|&at| unasked[at] && !self.session.bags.is_pruned(pool.cells[at].into()));
+        let (mut rows, mut scores): (Vec<_>, Vec<_>) =
+            open.map(|at| (pool.sample[at], sample_scores[at])).unzip();
         if !pool.is_small() {
             let nearby = self.nearby(random);
             scores.extend(self.session.model.scores(Targets::Rows(&nearby)));
@@ -97,14 +120,28 @@ impl<'a> Batch<'a> {
         let pool = &session.pool;
         let answers = &session.answers;
         let index = &session.pool.index;
-        let latest = answers.latest_rows().find(|&row| answers.relevant(row) == Some(true));
+        let latest = answers
+            .latest_rows()
+            .find(|&row| answers.relevant(row) == Some(true));
         let yes: Vec<_> = answers.yes_rows().collect();
-        let anchors = latest.iter().chain(yes.choose_multiple(random, ANCHORS - 1)).map(|&row| index.reduced(row));
-        let outsiders = session.settings.hint.iter().chain(&session.settings.examples).take(ANCHORS);
-        let outsiders = outsiders.filter(|_| yes.len() < ANCHORS).map(|o| index.projection().reduce(&o.vector));
+        let anchors = latest
+            .iter()
+            .chain(yes.choose_multiple(random, ANCHORS - 1))
+            .map(|&row| index.reduced(row));
+        let outsiders = session
+            .settings
+            .hint
+            .iter()
+            .chain(&session.settings.examples)
+            .take(ANCHORS);
+        let outsiders = outsiders
+            .filter(|_| yes.len() < ANCHORS)
+            .map(|o| index.projection().reduce(&o.vector));
         let mut rows = Vec::new();
         for anchor in anchors.chain(outsiders) {
-            let mut near = index.rows_near(&anchor, NEIGHBOURS, 4 * NEIGHBOURS, |row| pool.contains(row));
+            let mut near = index.rows_near(&anchor, NEIGHBOURS, 4 * NEIGHBOURS, |row| {
+                pool.contains(row)
+            });
             near.retain(|&row| self.is_open(row));
             // The nearest are the likeliest matches; the boundary may lie at any distance.
             rows.extend(near.iter().take(16).chain(near.iter().skip(16).step_by(12)));
@@ -119,7 +156,11 @@ impl<'a> Batch<'a> {
     pub fn fill(&mut self) {
         const DRAWS: usize = 200;
         let pool = &self.session.pool;
-        for _ in 0..if pool.is_empty() { 0 } else { DRAWS * self.count } {
+        for _ in 0..if pool.is_empty() {
+            0
+        } else {
+            DRAWS * self.count
+        } {
             let row = pool.draw(&mut self.random);
             if self.is_full() {
                 return;
@@ -128,10 +169,14 @@ impl<'a> Batch<'a> {
             }
         }
         let cells = (0..pool.index.cell_count()).filter(|&cell| !self.session.bags.is_pruned(cell));
-        let left = cells.flat_map(|cell| pool.members(cell)).filter(|&row| self.is_unasked(row));
+        let left = cells
+            .flat_map(|cell| pool.members(cell))
+            .filter(|&row| self.is_unasked(row));
         let mut left: Vec<_> = left.take(DRAWS * self.count).collect();
         left.shuffle(&mut self.random);
         left.retain(|&row| !self.offer(row, Reason::Random));
-        left.into_iter().take(self.count - self.questions.len()).for_each(|row| self.push(row, Reason::Random));
+        left.into_iter()
+            .take(self.count - self.questions.len())
+            .for_each(|row| self.push(row, Reason::Random));
     }
 }

@@ -16,7 +16,12 @@ pub(super) fn choose(batch: &mut Batch, model: &Factorized) {
         // Taking every few of the best keeps a batch varied.
         let stride = batch.count.min(8);
         let mut random = batch.random.clone();
-        let bisection = model.bisect(&session.pool, |row| batch.is_open(row), stride * batch.count, &mut random);
+        let bisection = model.bisect(
+            &session.pool,
+            |row| batch.is_open(row),
+            stride * batch.count,
+            &mut random,
+        );
         let is_settled = bisection.doubt < SETTLED && session.answers.yes_rows().next().is_some();
         let turns = (session.answers.history.len()..).map(|turn| !is_settled || turn % 2 == 1);
         for ((row, worth), is_turn) in bisection.questions.into_iter().step_by(stride).zip(turns) {

@@ -31,7 +31,10 @@ pub(super) fn accept_or_reject(
     let (mut rejected, mut weights) = (Vec::new(), Vec::new());
     for _ in 0..RARU_DRAWS / RARU_BLOCK {
         let rows: Vec<_> = (0..RARU_BLOCK).filter_map(|_| draw(random)).collect();
-        for (&row, acceptance) in rows.iter().zip(probabilities(&rows).into_iter().map(uncertainty)) {
+        for (&row, acceptance) in rows
+            .iter()
+            .zip(probabilities(&rows).into_iter().map(uncertainty))
+        {
             if random.r#gen::<f32>() < acceptance {
                 return Some(row);
             }
@@ -48,36 +51,58 @@ pub(super) fn raru(batch: &mut Batch) {
         if batch.is_full() {
             return;
         }
-        let draw = |random: &mut Random| Some(session.pool.draw(random)).filter(|&row| batch.is_open(row));
-        let Some(row) = accept_or_reject(&mut random, draw, |rows| session.probabilities(rows)) else { return };
+        let draw =
+            |random: &mut Random| Some(session.pool.draw(random)).filter(|&row| batch.is_open(row));
+        let Some(row) = accept_or_reject(&mut random, draw, |rows| session.probabilities(rows))
+        else {
+            return;
+        };
         batch.offer(row, Reason::Boundary);
     }
 }
 
 fn candidates(batch: &Batch) -> Candidates {
-    batch.candidates(&batch.session.model.sample_scores(&batch.session.pool), &mut batch.random.clone())
+    batch.candidates(
+        &batch.session.model.sample_scores(&batch.session.pool),
+        &mut batch.random.clone(),
+    )
 }
 
 pub(super) fn randomized_uncertainty(batch: &mut Batch) {
     let rows = candidates(batch).rows;
     // The largest of `weight / Exp(1)` is a draw in proportion to the weights.
     let key = |p| (uncertainty(p) + 1e-30) / -batch.random.gen_range(f32::MIN_POSITIVE..1.0).ln();
-    let keys: Vec<_> = results::probabilities(batch.session, &rows).into_iter().map(key).collect();
-    top(keys, batch.count + SHORTLIST).into_iter().for_each(|at| _ = batch.offer(rows[at], Reason::Boundary));
+    let keys: Vec<_> = results::probabilities(batch.session, &rows)
+        .into_iter()
+        .map(key)
+        .collect();
+    top(keys, batch.count + SHORTLIST)
+        .into_iter()
+        .for_each(|at| _ = batch.offer(rows[at], Reason::Boundary));
 }
 
 /// Traditional uncertainty sampling. Later questions of a batch keep away from the earlier.
 pub(super) fn most_uncertain(batch: &mut Batch) {
     let Candidates { rows, scores } = candidates(batch);
-    let rows: Vec<_> =
-        top(scores.iter().map(|s| -s.abs()), 4 * batch.count + SHORTLIST).iter().map(|&at| rows[at]).collect();
-    let mut worth: Vec<_> = batch.session.probabilities(&rows).into_iter().map(uncertainty).collect();
+    let rows: Vec<_> = top(scores.iter().map(|s| -s.abs()), 4 * batch.count + SHORTLIST)
+        .iter()
+        .map(|&at| rows[at])
+        .collect();
+    let mut worth: Vec<_> = batch
+        .session
+        .probabilities(&rows)
+        .into_iter()
+        .map(uncertainty)
+        .collect();
     let index = &batch.session.pool.index;
     let points = Points::of(index, &rows);
     while let (false, &[best]) = (batch.is_full(), &top(worth.iter().copied(), 1)[..]) {
         if batch.offer(rows[best], Reason::Boundary) {
             let likeness = points.cosines(View::Fine, &Point::of(index, rows[best]));
-            worth.iter_mut().zip(likeness).for_each(|(worth, cosine)| *worth *= 1.0 - 0.9 * cosine.max(0.0).powi(2));
+            worth
+                .iter_mut()
+                .zip(likeness)
+                .for_each(|(worth, cosine)| *worth *= 1.0 - 0.9 * cosine.max(0.0).powi(2));
         }
         worth[best] = f32::NEG_INFINITY;
     }
@@ -85,7 +110,10 @@ pub(super) fn most_uncertain(batch: &mut Batch) {
 
 pub(super) fn most_relevant(batch: &mut Batch) {
     let Candidates { rows, scores } = candidates(batch);
-    let rows: Vec<_> = top(scores, batch.count + SHORTLIST).into_iter().map(|at| rows[at]).collect();
+    let rows: Vec<_> = top(scores, batch.count + SHORTLIST)
+        .into_iter()
+        .map(|at| rows[at])
+        .collect();
     for at in top(batch.session.probabilities(&rows), rows.len()) {
         batch.offer(rows[at], Reason::LikelyMatch);
     }
@@ -96,7 +124,9 @@ pub(super) fn nearest_to_lead(batch: &mut Batch) {
     let session = batch.session;
     let (index, settings) = (&session.pool.index, &session.settings);
     let lead = settings.examples.first().or(settings.hint.as_ref());
-    let Some(lead) = lead.filter(|_| session.answers.history.len() < HINTED_QUESTIONS) else { return };
+    let Some(lead) = lead.filter(|_| session.answers.history.len() < HINTED_QUESTIONS) else {
+        return;
+    };
     if session.answers.yes_rows().next().is_none() {
         let wanted = |row| session.pool.contains(row) && batch.is_open(row);
         for row in index.shortlist(&lead.vector, batch.count, wanted) {
@@ -113,13 +143,21 @@ mod tests {
     fn misfit(probabilities: [f32; 5], draws: usize) -> f32 {
         let (mut random, mut counts) = (crate::random(0, 0), [0.0; 5]);
         for _ in 0..draws {
-            let look_up = |rows: &[Row]| rows.iter().map(|&row| probabilities[row as usize]).collect();
-            counts[accept_or_reject(&mut random, |random| Some(random.gen_range(0..5)), look_up).unwrap() as usize] +=
-                1.0;
+            let look_up = |rows: &[Row]| {
+                rows.iter()
+                    .map(|&row| probabilities[row as usize])
+                    .collect()
+            };
+            counts[accept_or_reject(&mut random, |random| Some(random.gen_range(0..5)), look_up)
+                .unwrap() as usize] += 1.0;
         }
         let weights = probabilities.map(|p| p.min(1.0 - p));
         let expected = weights.map(|weight| weight / weights.iter().sum::<f32>() * draws as f32);
-        counts.iter().zip(expected).map(|(count, expected)| (count - expected).powi(2) / expected).sum()
+        counts
+            .iter()
+            .zip(expected)
+            .map(|(count, expected)| (count - expected).powi(2) / expected)
+            .sum()
     }
 
     /// Chi-squared with four degrees of freedom passes this once in a thousand times.
@@ -137,6 +175,9 @@ mod tests {
 
     #[test]
     fn raru_stops_when_nothing_is_open() {
-        assert_eq!(accept_or_reject(&mut crate::random(0, 0), |_| None, |_| Vec::new()), None);
+        assert_eq!(
+            accept_or_reject(&mut crate::random(0, 0), |_| None, |_| Vec::new()),
+            None
+        );
     }
 }

@@ -17,7 +17,10 @@ pub(crate) struct Coverage {
 
 impl Coverage {
     pub fn new(pool: &Pool) -> Self {
-        Self { depths: vec![0; pool.sample.len()], uncovered: vec![1.0; pool.sample.len()] }
+        Self {
+            depths: vec![0; pool.sample.len()],
+            uncovered: vec![1.0; pool.sample.len()],
+        }
     }
 
     /// Counts an answer on `row` (`times` = 1), or takes it back (-1).
@@ -45,16 +48,37 @@ impl Coverage {
 }
 
 /// The `count` allowed items whose answers would cover most of `weights`, with the share of the corpus that each covers.
-pub(super) fn widest(pool: &Pool, weights: &[f32], allowed: impl Fn(usize) -> bool, count: usize) -> Vec<(usize, f32)> {
+pub(super) fn widest(
+    pool: &Pool,
+    weights: &[f32],
+    allowed: impl Fn(usize) -> bool,
+    count: usize,
+) -> Vec<(usize, f32)> {
     let Outline { scouts, rarities } = pool.outline();
-    let worth: Vec<_> = weights.iter().zip(rarities).map(|(weight, rarity)| weight * rarity).collect();
-    let covered =
-        |affinities: &[Affinity]| affinities.iter().map(|&(other, a)| a * worth[usize::from(other)]).sum::<f32>();
+    let worth: Vec<_> = weights
+        .iter()
+        .zip(rarities)
+        .map(|(weight, rarity)| weight * rarity)
+        .collect();
+    let covered = |affinities: &[Affinity]| {
+        affinities
+            .iter()
+            .map(|&(other, a)| a * worth[usize::from(other)])
+            .sum::<f32>()
+    };
     let reach = |at: usize| covered(pool.affinities(at));
     // Summing over every item's neighbours would cost more than the rest of a step; a few rank well enough.
     let rough = |at: usize| covered(&scouts[at]);
-    let rough = (0..weights.len()).map(|at| if allowed(at) { weights[at] * rough(at) } else { f32::NEG_INFINITY });
+    let rough = (0..weights.len()).map(|at| {
+        if allowed(at) {
+            weights[at] * rough(at)
+        } else {
+            f32::NEG_INFINITY
+        }
+    });
     let shortlist = top(rough, 128 + count);
     let best = top(shortlist.iter().map(|&at| weights[at] * reach(at)), count);
-    best.into_iter().map(|i| (shortlist[i], reach(shortlist[i]) / weights.len() as f32)).collect()
+    best.into_iter()
+        .map(|i| (shortlist[i], reach(shortlist[i]) / weights.len() as f32))
+        .collect()
 }

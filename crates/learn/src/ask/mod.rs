@@ -44,11 +44,18 @@ pub struct Question {
 
 pub(crate) fn questions(session: &Exploration, count: usize, taken: &[Row]) -> Vec<Question> {
     let mut batch = Batch::new(session, count, taken);
-    if let Some(row) = session.reopened.filter(|&row| count > 0 && session.pool.contains(row) && batch.is_unasked(row))
+    if let Some(row) = session
+        .reopened
+        .filter(|&row| count > 0 && session.pool.contains(row) && batch.is_unasked(row))
     {
         batch.push(row, Reason::SecondLook);
     }
-    for row in session.audit.iter().flat_map(|audit| &audit.questions).filter_map(|&key| session.pool.index.row(key)) {
+    for row in session
+        .audit
+        .iter()
+        .flat_map(|audit| &audit.questions)
+        .filter_map(|&key| session.pool.index.row(key))
+    {
         if !batch.is_full() && batch.is_unasked(row) {
             batch.push(row, Reason::Audit);
         }
@@ -60,7 +67,9 @@ pub(crate) fn questions(session: &Exploration, count: usize, taken: &[Row]) -> V
     let gaussian = session.settings.learner == Learner::GaussianProcess;
     match session.settings.strategy {
         Strategy::Random => {}
-        Strategy::Adaptive if let Some(model) = session.model.as_factorized() => bisection::choose(&mut batch, model),
+        Strategy::Adaptive if let Some(model) = session.model.as_factorized() => {
+            bisection::choose(&mut batch, model)
+        }
         Strategy::Adaptive if informed || gaussian => adaptive::choose(&mut batch),
         Strategy::Raru if informed => classic::raru(&mut batch),
         Strategy::Uncertainty if informed => classic::most_uncertain(&mut batch),
@@ -78,7 +87,12 @@ pub(crate) fn questions(session: &Exploration, count: usize, taken: &[Row]) -> V
 
 /// Whether the learner can tell items apart yet. Until then the paper's strategies ask at random.
 fn is_informed(session: &Exploration) -> bool {
-    let has = |wanted| session.answers.decided().any(|(_, relevant)| relevant == wanted);
+    let has = |wanted| {
+        session
+            .answers
+            .decided()
+            .any(|(_, relevant)| relevant == wanted)
+    };
     let has_yes = !session.settings.examples.is_empty() || has(true);
     has_yes && (session.settings.learner == Learner::GaussianProcess || has(false))
 }

@@ -21,13 +21,28 @@ pub(super) struct Refinement {
 }
 
 /// Up to `count` questions, each the best once the earlier ones are taken as asked.
-pub(super) fn best(session: &Exploration, candidates: &Candidates, count: usize) -> Vec<Refinement> {
-    let doubtful = top(candidates.scores.iter().map(|score| -score.abs()), TARGETS + count);
+pub(super) fn best(
+    session: &Exploration,
+    candidates: &Candidates,
+    count: usize,
+) -> Vec<Refinement> {
+    let doubtful = top(
+        candidates.scores.iter().map(|score| -score.abs()),
+        TARGETS + count,
+    );
     let mut rows: Vec<_> = doubtful.into_iter().map(|at| candidates.rows[at]).collect();
     let Some(model) = session.model.as_gaussian() else {
         rows.truncate(count);
-        let alone = |(&row, p): (&Row, f32)| Refinement { row, gain: p * (1.0 - p), probability: p };
-        return rows.iter().zip(session.model.probabilities(Targets::Rows(&rows))).map(alone).collect();
+        let alone = |(&row, p): (&Row, f32)| Refinement {
+            row,
+            gain: p * (1.0 - p),
+            probability: p,
+        };
+        return rows
+            .iter()
+            .zip(session.model.probabilities(Targets::Rows(&rows)))
+            .map(alone)
+            .collect();
     };
     let askable = rows.len().min(ASKABLE + count);
     let mut belief = model.belief(&Points::of(&session.pool.index, &rows), askable);
@@ -60,8 +75,11 @@ fn probability(mean: f32, variance: f32) -> f32 {
 
 fn outcomes(belief: &Belief, at: usize) -> [[f32; 3]; 2] {
     [true, false].map(|relevant| {
-        let surprise =
-            Observation { relevant, flip: FLIP }.surprise(belief.means[at].into(), belief.variances[at].into());
+        let surprise = Observation {
+            relevant,
+            flip: FLIP,
+        }
+        .surprise(belief.means[at].into(), belief.variances[at].into());
         [surprise.likelihood, surprise.slope, surprise.curvature].map(|value| value as f32)
     })
 }
@@ -72,7 +90,10 @@ fn gain(belief: &Belief, at: usize) -> f32 {
     let others = belief.means.iter().zip(&belief.variances).zip(covariances);
     let swing = |((&mean, &variance), &covariance): ((&f32, &f32), &f32)| {
         let after = |[_, slope, curvature]: [f32; 3]| {
-            probability(mean + covariance * slope, (variance - covariance * covariance * curvature).max(0.0))
+            probability(
+                mean + covariance * slope,
+                (variance - covariance * covariance * curvature).max(0.0),
+            )
         };
         (after(yes) - after(no)).powi(2)
     };
@@ -84,7 +105,10 @@ fn gain(belief: &Belief, at: usize) -> f32 {
 
 /// Shrinks the uncertainty as an answer on `at` would on average, leaving the means.
 fn assume_asked(belief: &mut Belief, at: usize) {
-    let shrink: f32 = outcomes(belief, at).iter().map(|[likelihood, _, curvature]| likelihood * curvature).sum();
+    let shrink: f32 = outcomes(belief, at)
+        .iter()
+        .map(|[likelihood, _, curvature]| likelihood * curvature)
+        .sum();
     let column = belief.covariances.row(at).to_owned();
     belief
         .variances

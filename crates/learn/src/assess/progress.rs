@@ -81,19 +81,37 @@ impl Exploration {
 
     pub fn progress(&self) -> Progress {
         let labels = self.labels();
-        let count = |verdict| labels.iter().filter(|(_, label)| label.verdict == verdict).count();
+        let count = |verdict| {
+            labels
+                .iter()
+                .filter(|(_, label)| label.verdict == verdict)
+                .count()
+        };
         let (rows, results) = self.snapshot();
         let earlier = &self.history.snapshots[0];
-        let shared = rows.iter().filter(|row| earlier.binary_search(row).is_ok()).count();
+        let shared = rows
+            .iter()
+            .filter(|row| earlier.binary_search(row).is_ok())
+            .count();
         let change = 1.0 - shared as f32 / (rows.len() + earlier.len() - shared).max(1) as f32;
-        let uncovered = self.coverage.uncovered().into_iter().zip(self.sampled_results()).zip(&self.pool.sample);
-        let uncovered = uncovered.filter(|&((_, is_result), &row)| !is_result && self.answers.times_answered(row) == 0);
-        let unexplored = uncovered.map(|((chance, _), _)| chance).sum::<f32>() / self.pool.sample.len().max(1) as f32;
+        let uncovered = self
+            .coverage
+            .uncovered()
+            .into_iter()
+            .zip(self.sampled_results())
+            .zip(&self.pool.sample);
+        let uncovered = uncovered
+            .filter(|&((_, is_result), &row)| !is_result && self.answers.times_answered(row) == 0);
+        let unexplored = uncovered.map(|((chance, _), _)| chance).sum::<f32>()
+            / self.pool.sample.len().max(1) as f32;
         let own = labels.iter().filter(|(row, _)| self.pool.contains(*row));
         // A skipped item may be relevant, so it counts as unread.
-        let read: Vec<_> = own.clone().filter_map(|(_, label)| label.verdict.relevant()).collect();
-        let p_value =
-            (self.settings.strategy == Strategy::MostRelevant).then(|| stopping_p_value(&read, self.pool.len()));
+        let read: Vec<_> = own
+            .clone()
+            .filter_map(|(_, label)| label.verdict.relevant())
+            .collect();
+        let p_value = (self.settings.strategy == Strategy::MostRelevant)
+            .then(|| stopping_p_value(&read, self.pool.len()));
         let advice = match p_value {
             _ if own.count() == self.pool.len() => Advice::Stop,
             _ if results == 0 => Advice::NothingFound,
@@ -112,8 +130,13 @@ impl Exploration {
             .filter(|(then, _)| *then < answers)
             .chain([(answers, results)])
             .collect();
-        let [relevant, irrelevant, skipped] = [Verdict::Relevant, Verdict::Irrelevant, Verdict::Skip].map(count);
-        let change = if rows.is_empty() && earlier.is_empty() { 0.0 } else { change };
+        let [relevant, irrelevant, skipped] =
+            [Verdict::Relevant, Verdict::Irrelevant, Verdict::Skip].map(count);
+        let change = if rows.is_empty() && earlier.is_empty() {
+            0.0
+        } else {
+            change
+        };
         Progress {
             relevant,
             irrelevant,
@@ -135,11 +158,18 @@ impl Exploration {
 pub fn stopping_p_value(read: &[bool], total: usize) -> f64 {
     let found: Vec<_> = (0..read.len()).filter(|&at| read[at]).collect();
     let too_many = (found.len() as f64 / TARGET_RECALL + 1e-9).floor() as usize + 1;
-    let starts = [0].into_iter().chain(found.iter().map(|at| at + 1)).enumerate();
+    let starts = [0]
+        .into_iter()
+        .chain(found.iter().map(|at| at + 1))
+        .enumerate();
     // Stretches with many finds never give the least value, and would make this quadratic.
     let stretches = starts.skip(found.len().saturating_sub(300));
     let p_value = |(before, start): (usize, usize)| {
-        let urn = Hypergeometric::new((total - start) as u64, (too_many - before) as u64, (read.len() - start) as u64);
+        let urn = Hypergeometric::new(
+            (total - start) as u64,
+            (too_many - before) as u64,
+            (read.len() - start) as u64,
+        );
         // An urn too small to hold that many relevant items rules them out.
         urn.map_or(0.0, |urn| urn.cdf((found.len() - before) as u64))
     };

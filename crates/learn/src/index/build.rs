@@ -65,7 +65,10 @@ pub struct Builder {
 /// The positions of `count` of the keys, in random order. A key's luck never changes, so a draw from a corpus that
 /// has changed a little is much the same.
 pub(super) fn lottery(keys: impl Iterator<Item = Key>, count: usize) -> Vec<usize> {
-    let mut tickets: Vec<_> = keys.zip(0u32..).map(|(key, at)| (xxh3_64(&key.to_le_bytes()) as u32, at)).collect();
+    let mut tickets: Vec<_> = keys
+        .zip(0u32..)
+        .map(|(key, at)| (xxh3_64(&key.to_le_bytes()) as u32, at))
+        .collect();
     if count < tickets.len() {
         tickets.select_nth_unstable(count);
         tickets.truncate(count);
@@ -78,7 +81,10 @@ impl Builder {
     /// The items whose vectors [`Builder::fit`] wants, in the order that it wants them.
     pub fn sample(items: &[Listed]) -> Vec<Listed> {
         let size = (SAMPLED_PER_CELL * cells::count_for(items.len())).max(LANDMARKS);
-        lottery(items.iter().map(|&(_, key)| key), size).into_iter().map(|at| items[at]).collect()
+        lottery(items.iter().map(|&(_, key)| key), size)
+            .into_iter()
+            .map(|at| items[at])
+            .collect()
     }
 
     /// Fits the projection and the cells for a corpus of so many `items`, to the `vectors` of its `sample`.
@@ -87,8 +93,14 @@ impl Builder {
         let reduce = |row| projection.reduce(&vectors.row(row).to_vec());
         let reduced: Vec<_> = (0..vectors.nrows()).into_par_iter().map(reduce).collect();
         let centres = cells::fit(&reduced, cells::count_for(items));
-        let fit = Fit { changes_left: items as isize / 4, sources: sample.iter().map(|&(place, _)| place).collect() };
-        Self { added: Vec::with_capacity(items), ..Self::new(projection, centres, fit, Vec::with_capacity(items)) }
+        let fit = Fit {
+            changes_left: items as isize / 4,
+            sources: sample.iter().map(|&(place, _)| place).collect(),
+        };
+        Self {
+            added: Vec::with_capacity(items),
+            ..Self::new(projection, centres, fit, Vec::with_capacity(items))
+        }
     }
 
     /// Keeps the fit of `index` and the rows of its unchanged items, and returns those of `items` that are left to add.
@@ -96,7 +108,11 @@ impl Builder {
     /// Returns `None` where it is due to be fitted afresh: it is small, a quarter of it has changed, or an item that
     /// it holds traces of is gone. `items` are in order.
     pub fn revise(index: Index, items: &[Listed]) -> Option<(Self, Vec<Listed>)> {
-        let is_present = |source: &u64| items.binary_search_by_key(source, |&(place, _)| place).is_ok();
+        let is_present = |source: &u64| {
+            items
+                .binary_search_by_key(source, |&(place, _)| place)
+                .is_ok()
+        };
         if items.len() <= LANDMARKS || !index.head.fit.sources.iter().all(is_present) {
             return None;
         }
@@ -109,8 +125,8 @@ impl Builder {
             }
         }
         let removed = index.len() - (items.len() - new.len());
-        let changes_left =
-            Some(index.head.fit.changes_left - (new.len() + removed) as isize).filter(|&left| left >= 0)?;
+        let changes_left = Some(index.head.fit.changes_left - (new.len() + removed) as isize)
+            .filter(|&left| left >= 0)?;
         let mut kept = Vec::with_capacity(items.len());
         for cell in 0..index.cell_count() {
             let pending = |row| Pending {
@@ -119,28 +135,68 @@ impl Builder {
                 cell: cell as u16,
                 origin: Origin::Kept(row),
             };
-            kept.extend(index.cell(cell).filter(|&row| is_kept[row as usize]).map(pending));
+            kept.extend(
+                index
+                    .cell(cell)
+                    .filter(|&row| is_kept[row as usize])
+                    .map(pending),
+            );
         }
-        let fit = Fit { changes_left, ..index.head.fit.clone() };
-        let builder = Self::new(index.projection().clone(), index.centres.to_vec(), fit, kept);
-        Some((Self { earlier: Some(index), ..builder }, new))
+        let fit = Fit {
+            changes_left,
+            ..index.head.fit.clone()
+        };
+        let builder = Self::new(
+            index.projection().clone(),
+            index.centres.to_vec(),
+            fit,
+            kept,
+        );
+        Some((
+            Self {
+                earlier: Some(index),
+                ..builder
+            },
+            new,
+        ))
     }
 
     fn new(projection: Projection, centres: Vec<Reduced>, fit: Fit, items: Vec<Pending>) -> Self {
         let table = Typed::default();
-        Self { projection, centres, fit, table, earlier: None, items, added: Vec::new(), terms: Vec::new() }
+        Self {
+            projection,
+            centres,
+            fit,
+            table,
+            earlier: None,
+            items,
+            added: Vec::new(),
+            terms: Vec::new(),
+        }
     }
 
     /// A builder that holds a whole table, whose rows have `keys`.
     pub fn of_table(table: Typed, keys: &[Key]) -> Self {
         let items: Vec<_> = (0..).zip(keys.iter().copied()).collect();
         let sample = Self::sample(&items);
-        let vectors: Vec<_> = sample.iter().map(|&(place, _)| table.vector(place as usize)).collect();
-        let vectors = Array2::from_shape_fn((vectors.len(), vectors[0].len()), |(row, i)| vectors[row][i]);
+        let vectors: Vec<_> = sample
+            .iter()
+            .map(|&(place, _)| table.vector(place as usize))
+            .collect();
+        let vectors = Array2::from_shape_fn((vectors.len(), vectors[0].len()), |(row, i)| {
+            vectors[row][i]
+        });
         let mut builder = Self::fit(&sample, vectors.view(), keys.len());
         builder.projection.keep_lengths();
-        let entry = |&(place, key): &Listed| Entry { key, place, vector: table.vector(place as usize), terms: &[] };
-        items.chunks(8192).for_each(|items| builder.add(&items.iter().map(entry).collect::<Vec<_>>()));
+        let entry = |&(place, key): &Listed| Entry {
+            key,
+            place,
+            vector: table.vector(place as usize),
+            terms: &[],
+        };
+        items
+            .chunks(8192)
+            .for_each(|items| builder.add(&items.iter().map(entry).collect::<Vec<_>>()));
         Self { table, ..builder }
     }
 
@@ -150,23 +206,42 @@ impl Builder {
     }
 
     pub fn add(&mut self, entries: &[Entry]) {
-        let reduced: Vec<_> = entries.par_iter().map(|entry| self.projection.reduce(&entry.vector)).collect();
+        let reduced: Vec<_> = entries
+            .par_iter()
+            .map(|entry| self.projection.reduce(&entry.vector))
+            .collect();
         let describe = |(entry, reduced): (&Entry, &Reduced)| {
-            let energy: f32 = entry.vector.iter().zip(&self.projection.mean).map(|(x, mean)| (x - mean).powi(2)).sum();
+            let energy: f32 = entry
+                .vector
+                .iter()
+                .zip(&self.projection.mean)
+                .map(|(x, mean)| (x - mean).powi(2))
+                .sum();
             (energy, self.projection.encode(reduced))
         };
         let described: Vec<_> = entries.par_iter().zip(&reduced).map(describe).collect();
         let cells = cells::assign(&reduced, &self.centres);
         if self.earlier.is_some() {
             let least = STRANGER.0 * self.projection.retained;
-            let strangers =
-                reduced.iter().zip(&described).filter(|(held, (energy, _))| dot(*held, *held) < least * energy);
+            let strangers = reduced
+                .iter()
+                .zip(&described)
+                .filter(|(held, (energy, _))| dot(*held, *held) < least * energy);
             self.fit.changes_left -= STRANGER.1 * strangers.count() as isize;
         }
         for ((entry, (energy, code)), cell) in entries.iter().zip(described).zip(cells) {
             let origin = Origin::Added(self.added.len() as u32);
-            self.items.push(Pending { key: entry.key, place: entry.place, cell, origin });
-            self.added.push(Added { energy, code, terms: self.terms.len()..self.terms.len() + entry.terms.len() });
+            self.items.push(Pending {
+                key: entry.key,
+                place: entry.place,
+                cell,
+                origin,
+            });
+            self.added.push(Added {
+                energy,
+                code,
+                terms: self.terms.len()..self.terms.len() + entry.terms.len(),
+            });
             self.terms.extend_from_slice(entry.terms);
         }
     }

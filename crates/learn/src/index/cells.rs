@@ -23,21 +23,43 @@ pub(super) fn fit(sample: &[Reduced], count: usize) -> Vec<Reduced> {
             add_scaled(sum, 1.0f32, vector);
             *members += 1.0;
         }
-        centres = sums.iter().filter(|(_, members)| *members > 0.0).map(|(sum, n)| sum.map(|sum| sum / n)).collect();
+        centres = sums
+            .iter()
+            .filter(|(_, members)| *members > 0.0)
+            .map(|(sum, n)| sum.map(|sum| sum / n))
+            .collect();
     }
     centres
 }
 
 /// The nearest of `centres` to each vector.
 pub(crate) fn assign(vectors: &[Reduced], centres: &[Reduced]) -> Vec<u16> {
-    let offsets: Vec<_> = centres.iter().map(|centre| dot(centre, centre) / 2.0).collect();
+    let offsets: Vec<_> = centres
+        .iter()
+        .map(|centre| dot(centre, centre) / 2.0)
+        .collect();
     // A table of a few columns leaves most components at zero.
-    let used = centres.iter().filter_map(|centre| centre.iter().rposition(|&value| value != 0.0)).max().unwrap_or(0);
+    let used = centres
+        .iter()
+        .filter_map(|centre| centre.iter().rposition(|&value| value != 0.0))
+        .max()
+        .unwrap_or(0);
     let centres = matrix(centres).slice_move(s![.., ..=used]);
     let block = |block: &[Reduced]| -> Vec<u16> {
         let products = matrix(block).slice(s![.., ..=used]).dot(&centres.t());
-        let nearest = |products: &[f32]| top(products.iter().zip(&offsets).map(|(p, offset)| p - offset), 1)[0] as u16;
-        products.as_standard_layout().as_slice().expect("standard layout").chunks(offsets.len()).map(nearest).collect()
+        let nearest = |products: &[f32]| {
+            top(
+                products.iter().zip(&offsets).map(|(p, offset)| p - offset),
+                1,
+            )[0] as u16
+        };
+        products
+            .as_standard_layout()
+            .as_slice()
+            .expect("standard layout")
+            .chunks(offsets.len())
+            .map(nearest)
+            .collect()
     };
     vectors.par_chunks(256).flat_map_iter(block).collect()
 }

@@ -17,15 +17,29 @@ pub struct Notation {
 pub fn days(cell: &str) -> Option<f64> {
     let (date, rest) = cell.split_at_checked(DATE_LENGTH)?;
     let time = match rest.strip_prefix([' ', 'T']) {
-        Some(time) => ["%H:%M:%S", "%H:%M"].iter().find_map(|form| NaiveTime::parse_and_remainder(time, form).ok())?.0,
+        Some(time) => {
+            ["%H:%M:%S", "%H:%M"]
+                .iter()
+                .find_map(|form| NaiveTime::parse_and_remainder(time, form).ok())?
+                .0
+        }
         None => rest.is_empty().then_some(NaiveTime::MIN)?,
     };
-    Some(NaiveDate::parse_from_str(date, "%Y-%m-%d").ok()?.and_time(time).and_utc().timestamp() as f64 / DAY)
+    Some(
+        NaiveDate::parse_from_str(date, "%Y-%m-%d")
+            .ok()?
+            .and_time(time)
+            .and_utc()
+            .timestamp() as f64
+            / DAY,
+    )
 }
 
 impl Notation {
     pub(super) fn of<'a>(mut cells: impl Iterator<Item = &'a str>) -> Self {
-        Self { separator: cells.find_map(|cell| cell.chars().nth(DATE_LENGTH)) }
+        Self {
+            separator: cells.find_map(|cell| cell.chars().nth(DATE_LENGTH)),
+        }
     }
 
     /// Without a time of midnight or seconds of zero, so that it sorts no later than the same moment however written.
@@ -34,7 +48,11 @@ impl Notation {
         match self.separator.filter(|_| moment.time() != NaiveTime::MIN) {
             Some(separator) => {
                 let time = moment.time().to_string();
-                format!("{}{separator}{}", moment.date_naive(), time.strip_suffix(":00").unwrap_or(&time))
+                format!(
+                    "{}{separator}{}",
+                    moment.date_naive(),
+                    time.strip_suffix(":00").unwrap_or(&time)
+                )
             }
             None => moment.date_naive().to_string(),
         }

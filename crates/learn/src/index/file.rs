@@ -26,7 +26,9 @@ pub(super) fn write_parts<T: Pod>(
     let mut header = [0; ALIGNMENT];
     header[..8].copy_from_slice(&(bytes as u64).to_le_bytes());
     out.write_all(&header)?;
-    parts.into_iter().try_for_each(|part| out.write_all(bytemuck::cast_slice(part.as_ref())))?;
+    parts
+        .into_iter()
+        .try_for_each(|part| out.write_all(bytemuck::cast_slice(part.as_ref())))?;
     out.write_all(&[0; ALIGNMENT][..bytes.next_multiple_of(ALIGNMENT) - bytes])
 }
 
@@ -37,14 +39,27 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn column<T: Pod>(&mut self) -> Result<Column<T>, Error> {
-        let cut = || Error::BadIndex(format!("a column at byte {} is cut short or misaligned", self.at));
+        let cut = || {
+            Error::BadIndex(format!(
+                "a column at byte {} is cut short or misaligned",
+                self.at
+            ))
+        };
         let bytes = (*self.bytes).as_ref();
-        let length = bytes.get(self.at..).and_then(<[u8]>::first_chunk).ok_or_else(cut)?;
+        let length = bytes
+            .get(self.at..)
+            .and_then(<[u8]>::first_chunk)
+            .ok_or_else(cut)?;
         let start = self.at + ALIGNMENT;
         let range = start..start.saturating_add(u64::from_le_bytes(*length) as usize);
-        bytemuck::try_cast_slice::<u8, T>(bytes.get(range.clone()).ok_or_else(cut)?).map_err(|_| cut())?;
+        bytemuck::try_cast_slice::<u8, T>(bytes.get(range.clone()).ok_or_else(cut)?)
+            .map_err(|_| cut())?;
         self.at = range.end.next_multiple_of(ALIGNMENT);
-        Ok(Column { bytes: self.bytes.clone(), range, values: PhantomData })
+        Ok(Column {
+            bytes: self.bytes.clone(),
+            range,
+            values: PhantomData,
+        })
     }
 }
 

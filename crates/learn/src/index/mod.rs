@@ -79,12 +79,18 @@ impl Index {
     /// Reads what [`Builder::finish`] wrote, without copying it.
     pub fn open(bytes: Bytes) -> Result<Self, Error> {
         let mut file = Reader { bytes, at: 0 };
-        let head: Head =
-            postcard::from_bytes(&file.column::<u8>()?).map_err(|error| Error::BadIndex(error.to_string()))?;
+        let head: Head = postcard::from_bytes(&file.column::<u8>()?)
+            .map_err(|error| Error::BadIndex(error.to_string()))?;
         let centres: Column<Reduced> = file.column()?;
         Ok(Self {
-            centre_codes: centres.iter().map(|centre| head.projection.encode(centre)).collect(),
-            centre_energies: centres.iter().map(|centre| crate::simd::dot(centre, centre)).collect(),
+            centre_codes: centres
+                .iter()
+                .map(|centre| head.projection.encode(centre))
+                .collect(),
+            centre_energies: centres
+                .iter()
+                .map(|centre| crate::simd::dot(centre, centre))
+                .collect(),
             centres,
             cell_starts: file.column()?,
             landmarks: file.column()?,
@@ -99,7 +105,11 @@ impl Index {
             terms: file.column()?,
             frequencies: file.column()?,
             table: table::Table {
-                columns: head.fields.iter().map(|_| file.column()).collect::<Result<_, _>>()?,
+                columns: head
+                    .fields
+                    .iter()
+                    .map(|_| file.column())
+                    .collect::<Result<_, _>>()?,
                 fields: head.fields.clone(),
             },
             head,
@@ -124,7 +134,10 @@ impl Index {
     }
 
     pub fn row(&self, key: Key) -> Option<Row> {
-        self.rows.get(key as usize).copied().filter(|&row| row != NO_ROW)
+        self.rows
+            .get(key as usize)
+            .copied()
+            .filter(|&row| row != NO_ROW)
     }
 
     pub fn key(&self, row: Row) -> Key {
@@ -173,12 +186,19 @@ impl Index {
 
     pub(crate) fn terms(&self, row: Row) -> &[Term] {
         let bounds = self.term_starts.get(row as usize..row as usize + 2);
-        bounds.map_or(&[], |bounds| &self.terms[bounds[0] as usize..bounds[1] as usize])
+        bounds.map_or(&[], |bounds| {
+            &self.terms[bounds[0] as usize..bounds[1] as usize]
+        })
     }
 
     /// Weighs the terms of a text from outside as the corpus's own are weighed.
     pub(crate) fn weigh(&self, terms: &[Term]) -> Vec<Term> {
-        let found = |number| self.frequencies.binary_search_by_key(&number, |pair| pair[0]);
-        lexical::weigh(terms, self.len(), |number| found(number).map_or(1, |at| self.frequencies[at][1]))
+        let found = |number| {
+            self.frequencies
+                .binary_search_by_key(&number, |pair| pair[0])
+        };
+        lexical::weigh(terms, self.len(), |number| {
+            found(number).map_or(1, |at| self.frequencies[at][1])
+        })
     }
 }

@@ -24,19 +24,35 @@ pub(crate) struct Projection {
 
 impl Projection {
     pub fn fit(sample: ArrayView2<f32>) -> Self {
-        let mean = sample.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(sample.ncols()));
+        let mean = sample
+            .mean_axis(Axis(0))
+            .unwrap_or_else(|| Array1::zeros(sample.ncols()));
         let centred = &sample - &mean;
-        let (mut variances, vectors) = eigen((centred.t().dot(&centred) / sample.nrows().max(1) as f32).view());
+        let (mut variances, vectors) =
+            eigen((centred.t().dot(&centred) / sample.nrows().max(1) as f32).view());
         let noise = (variances[0] * 1e-6).max(1e-10);
-        let rank = variances.iter().take(DIMENSIONS).filter(|&&variance| variance > noise).count();
+        let rank = variances
+            .iter()
+            .take(DIMENSIONS)
+            .filter(|&&variance| variance > noise)
+            .count();
         let mut axes = Array2::zeros((sample.ncols(), DIMENSIONS));
-        axes.slice_mut(s![.., ..rank]).assign(&vectors.slice(s![.., ..rank]));
-        let retained = variances[..rank].iter().sum::<f32>() / variances.iter().sum::<f32>().max(noise);
+        axes.slice_mut(s![.., ..rank])
+            .assign(&vectors.slice(s![.., ..rank]));
+        let retained =
+            variances[..rank].iter().sum::<f32>() / variances.iter().sum::<f32>().max(noise);
         variances.truncate(rank);
-        let reach = centred.dot(&axes).fold_axis(Axis(0), f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+        let reach = centred
+            .dot(&axes)
+            .fold_axis(Axis(0), f32::MIN_POSITIVE, |most, value| {
+                most.max(value.abs())
+            });
         // The minor components of few items are mostly noise.
         let power = 0.2 * sample.nrows() as f32 / (sample.nrows() + 1000) as f32;
-        let mut emphasis: Vec<_> = variances.iter().map(|variance| variance.powf(-power)).collect();
+        let mut emphasis: Vec<_> = variances
+            .iter()
+            .map(|variance| variance.powf(-power))
+            .collect();
         emphasis.resize(DIMENSIONS, 0.0);
         let steps = reach.iter().map(|reach| reach / 120.0).collect();
         Self {
@@ -52,7 +68,14 @@ impl Projection {
 
     /// For vectors whose length matters: lifted onto a sphere, their cosines follow their distances.
     pub fn keep_lengths(&mut self) {
-        self.lift = 1.5 * self.variances.iter().zip(&self.emphasis).map(|(v, e)| v * e * e).sum::<f32>().sqrt();
+        self.lift = 1.5
+            * self
+                .variances
+                .iter()
+                .zip(&self.emphasis)
+                .map(|(v, e)| v * e * e)
+                .sum::<f32>()
+                .sqrt();
     }
 
     /// The leading components, lifted onto a sphere so that their cosines follow their distances.

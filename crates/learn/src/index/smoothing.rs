@@ -14,9 +14,17 @@ const KEEP: f32 = 0.15;
 pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
     let directions: Vec<_> = landmarks.iter().map(direction).collect();
     let k = NEIGHBOURS.min(landmarks.len().isqrt() / 3);
-    let nearest: Vec<_> = directions.par_iter().map(|query| top(cosines(&directions, query), k + 1)).collect();
+    let nearest: Vec<_> = directions
+        .par_iter()
+        .map(|query| top(cosines(&directions, query), k + 1))
+        .collect();
     // Neighbours that share few neighbours are most often bridges between topics.
-    let weight = |a: usize, b: usize| nearest[a].iter().filter(|other| nearest[b].contains(other)).count() as f32;
+    let weight = |a: usize, b: usize| {
+        nearest[a]
+            .iter()
+            .filter(|other| nearest[b].contains(other))
+            .count() as f32
+    };
     let mut graph = vec![Vec::new(); landmarks.len()];
     for (from, nearest) in nearest.iter().enumerate() {
         for &to in nearest.iter().filter(|&&to| to != from) {
@@ -27,7 +35,10 @@ pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
     let mut smoothed = landmarks.to_vec();
     for _ in 0..ROUNDS {
         let step = |(own, edges): (&Reduced, &Vec<(usize, f32)>)| {
-            blend(own, edges.iter().map(|&(to, weight)| (&smoothed[to], weight)))
+            blend(
+                own,
+                edges.iter().map(|&(to, weight)| (&smoothed[to], weight)),
+            )
         };
         smoothed = landmarks.par_iter().zip(&graph).map(step).collect();
     }
@@ -35,9 +46,18 @@ pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
 }
 
 /// One smoothing step for a vector that is not a landmark, from the nearest of the given landmarks.
-pub(crate) fn smooth_one<'a>(own: &Reduced, among: &[Direction], smoothed: impl Fn(usize) -> &'a Reduced) -> Reduced {
+pub(crate) fn smooth_one<'a>(
+    own: &Reduced,
+    among: &[Direction],
+    smoothed: impl Fn(usize) -> &'a Reduced,
+) -> Reduced {
     let nearest = top(cosines(among, &direction(own)), 5);
-    blend(own, nearest.into_iter().map(|landmark| (smoothed(landmark), 1.0)))
+    blend(
+        own,
+        nearest
+            .into_iter()
+            .map(|landmark| (smoothed(landmark), 1.0)),
+    )
 }
 
 fn blend<'a>(own: &Reduced, neighbours: impl Iterator<Item = (&'a Reduced, f32)>) -> Reduced {
@@ -52,6 +72,9 @@ fn blend<'a>(own: &Reduced, neighbours: impl Iterator<Item = (&'a Reduced, f32)>
 /// A byte a component, scaled by the largest, as only the direction is used.
 pub(super) fn encode(mut smoothed: Reduced) -> Code {
     normalise(&mut smoothed);
-    let scale = 127.0 / smoothed.iter().fold(f32::EPSILON, |most, value| most.max(value.abs()));
+    let scale = 127.0
+        / smoothed
+            .iter()
+            .fold(f32::EPSILON, |most, value| most.max(value.abs()));
     smoothed.map(|value| (value * scale).round() as i8)
 }

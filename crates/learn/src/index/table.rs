@@ -33,7 +33,9 @@ pub struct Field {
 /// A number as a table stores it. Codes such as `007` are not numbers.
 pub fn number(cell: &str) -> Option<f64> {
     let is_code = matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    cell.parse().ok().filter(|value: &f64| value.abs() < 1e150 && !is_code)
+    cell.parse()
+        .ok()
+        .filter(|value: &f64| value.abs() < 1e150 && !is_code)
 }
 
 /// A column as it is read, before it is known to hold only numbers.
@@ -45,22 +47,44 @@ struct Cells {
 
 impl Cells {
     fn iter(&self) -> impl Iterator<Item = &str> {
-        self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
+        self.ends.iter().scan(0, |start, &end| {
+            Some(&self.text[std::mem::replace(start, end)..end])
+        })
     }
 
     /// The values, if every cell is empty or can be read.
     fn read(&self, read: impl Fn(&str) -> Option<f64>) -> Option<Vec<f64>> {
-        self.iter().map(|cell| if cell.is_empty() { Some(f64::NAN) } else { read(cell) }).collect()
+        self.iter()
+            .map(|cell| {
+                if cell.is_empty() {
+                    Some(f64::NAN)
+                } else {
+                    read(cell)
+                }
+            })
+            .collect()
     }
 
     fn typed(&self) -> (Domain, Vec<f64>) {
         let as_dates = || Some((self.read(dates::days)?, Some(Notation::of(self.iter()))));
-        if let Some((values, dates)) = self.read(number).map(|values| (values, None)).or_else(as_dates) {
+        if let Some((values, dates)) = self
+            .read(number)
+            .map(|values| (values, None))
+            .or_else(as_dates)
+        {
             let present = || values.iter().filter(|value| !value.is_nan());
             let count = present().count().max(1) as f64;
             let mean = present().sum::<f64>() / count;
-            let deviation = (present().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-            return (Domain::Numbers { mean, deviation: if deviation > 0.0 { deviation } else { 1.0 }, dates }, values);
+            let deviation =
+                (present().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
+            return (
+                Domain::Numbers {
+                    mean,
+                    deviation: if deviation > 0.0 { deviation } else { 1.0 },
+                    dates,
+                },
+                values,
+            );
         }
         let (mut levels, mut positions) = (Vec::new(), HashMap::new());
         let position = |cell| {
@@ -82,7 +106,10 @@ pub struct TableReader {
 
 impl TableReader {
     pub fn new(names: Vec<String>) -> Self {
-        Self { columns: vec![Cells::default(); names.len()], names }
+        Self {
+            columns: vec![Cells::default(); names.len()],
+            names,
+        }
     }
 
     pub fn push<'a>(&mut self, cell: impl Fn(&str) -> &'a str) {
@@ -93,9 +120,15 @@ impl TableReader {
     }
 
     pub fn finish(self) -> Typed {
-        let (domains, columns): (Vec<_>, _) = self.columns.into_iter().map(|cells| cells.typed()).unzip();
+        let (domains, columns): (Vec<_>, _) =
+            self.columns.into_iter().map(|cells| cells.typed()).unzip();
         Typed {
-            fields: self.names.into_iter().zip(domains).map(|(name, domain)| Field { name, domain }).collect(),
+            fields: self
+                .names
+                .into_iter()
+                .zip(domains)
+                .map(|(name, domain)| Field { name, domain })
+                .collect(),
             columns,
         }
     }
@@ -114,16 +147,21 @@ impl Typed {
         let mut vector = Vec::new();
         for (field, column) in self.fields.iter().zip(&self.columns) {
             match &field.domain {
-                Domain::Numbers { .. } => vector.push(field.standardise(column[at]).clamp(-5.0, 5.0)),
+                Domain::Numbers { .. } => {
+                    vector.push(field.standardise(column[at]).clamp(-5.0, 5.0))
+                }
                 Domain::Levels(levels) => {
                     vector.extend(
-                        (0..levels.len().min(INDICATORS)).map(|i| f32::from(column[at] as usize % INDICATORS == i)),
+                        (0..levels.len().min(INDICATORS))
+                            .map(|i| f32::from(column[at] as usize % INDICATORS == i)),
                     );
                 }
             }
         }
         let beyond = vector.split_off(vector.len().min(WIDTH));
-        beyond.chunks(WIDTH).for_each(|chunk| crate::simd::add_scaled(&mut vector, 1.0f32, chunk));
+        beyond
+            .chunks(WIDTH)
+            .for_each(|chunk| crate::simd::add_scaled(&mut vector, 1.0f32, chunk));
         // Keeps a table with no columns from having vectors of no length.
         vector.push(0.0);
         vector
@@ -132,12 +170,18 @@ impl Typed {
 
 impl Field {
     pub fn dates(&self) -> Option<Notation> {
-        if let Domain::Numbers { dates, .. } = self.domain { dates } else { None }
+        if let Domain::Numbers { dates, .. } = self.domain {
+            dates
+        } else {
+            None
+        }
     }
     /// Zero for a missing number, and for any level.
     pub(crate) fn standardise(&self, value: f64) -> f32 {
         match self.domain {
-            Domain::Numbers { mean, deviation, .. } if !value.is_nan() => ((value - mean) / deviation) as f32,
+            Domain::Numbers {
+                mean, deviation, ..
+            } if !value.is_nan() => ((value - mean) / deviation) as f32,
             _ => 0.0,
         }
     }

@@ -26,9 +26,17 @@ impl Vocabulary {
     pub fn random_kmeans(index: &Index, count: usize) -> Self {
         let clustering = |number: usize| {
             let mut random = random(1, number as u64);
-            let sample: Vec<_> =
-                index.landmarks.choose_multiple(&mut random, CLUSTERED).map(|&row| index.reduced(row)).collect();
-            cells::fit(&sample, random.gen_range(32..=320u32).min(sample.len().div_ceil(4) as u32) as usize)
+            let sample: Vec<_> = index
+                .landmarks
+                .choose_multiple(&mut random, CLUSTERED)
+                .map(|&row| index.reduced(row))
+                .collect();
+            cells::fit(
+                &sample,
+                random
+                    .gen_range(32..=320u32)
+                    .min(sample.len().div_ceil(4) as u32) as usize,
+            )
         };
         Self::Clusters((0..count).map(clustering).collect())
     }
@@ -37,33 +45,64 @@ impl Vocabulary {
         let shape = DatasetBase::from(Array2::<f32>::zeros((1, DIMENSIONS)));
         let block = |number: usize| {
             let settings =
-                GaussianRandomProjection::<f32>::params_with_rng(random(2, number as u64)).target_dim(DIMENSIONS);
-            settings.fit(&shape).expect("the projection adds no dimensions")
+                GaussianRandomProjection::<f32>::params_with_rng(random(2, number as u64))
+                    .target_dim(DIMENSIONS);
+            settings
+                .fit(&shape)
+                .expect("the projection adds no dimensions")
         };
-        Self::Hyperplanes((0..(count * BITS).div_ceil(DIMENSIONS)).map(block).collect(), count)
+        Self::Hyperplanes(
+            (0..(count * BITS).div_ceil(DIMENSIONS))
+                .map(block)
+                .collect(),
+            count,
+        )
     }
 
     pub fn of_rows(&self, index: &Index, rows: &[Row]) -> Vec<String> {
-        self.tokens(&rows.iter().map(|&row| index.reduced(row)).collect::<Vec<_>>())
+        self.tokens(
+            &rows
+                .iter()
+                .map(|&row| index.reduced(row))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// A query is rounded as the items are, so an item and its copy get the same tokens.
     pub fn of_vector(&self, index: &Index, vector: &[f32]) -> String {
         let projection = index.projection();
-        self.tokens(&[projection.decode(&projection.encode(&projection.reduce(vector)))]).remove(0)
+        self.tokens(&[projection.decode(&projection.encode(&projection.reduce(vector)))])
+            .remove(0)
     }
 
     fn tokens(&self, vectors: &[Reduced]) -> Vec<String> {
         let (letter, values): (_, Vec<Vec<u16>>) = match self {
-            Self::Clusters(clusterings) => {
-                ('k', clusterings.iter().map(|centres| cells::assign(vectors, centres)).collect())
-            }
+            Self::Clusters(clusterings) => (
+                'k',
+                clusterings
+                    .iter()
+                    .map(|centres| cells::assign(vectors, centres))
+                    .collect(),
+            ),
             Self::Hyperplanes(blocks, count) => {
-                let sides: Vec<Array2<f32>> = blocks.iter().map(|block| block.transform(matrix(vectors))).collect();
-                let side =
-                    |item: usize, plane: usize| u16::from(sides[plane / DIMENSIONS][[item, plane % DIMENSIONS]] > 0.0);
-                let value = |token: usize, item| (0..BITS).map(|bit| side(item, token * BITS + bit) << bit).sum();
-                ('p', (0..*count).map(|token| (0..vectors.len()).map(|item| value(token, item)).collect()).collect())
+                let sides: Vec<Array2<f32>> = blocks
+                    .iter()
+                    .map(|block| block.transform(matrix(vectors)))
+                    .collect();
+                let side = |item: usize, plane: usize| {
+                    u16::from(sides[plane / DIMENSIONS][[item, plane % DIMENSIONS]] > 0.0)
+                };
+                let value = |token: usize, item| {
+                    (0..BITS)
+                        .map(|bit| side(item, token * BITS + bit) << bit)
+                        .sum()
+                };
+                (
+                    'p',
+                    (0..*count)
+                        .map(|token| (0..vectors.len()).map(|item| value(token, item)).collect())
+                        .collect(),
+                )
             }
         };
         let line = |item: usize| {

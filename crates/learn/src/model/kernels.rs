@@ -37,7 +37,13 @@ impl Kernel {
     /// `depth` is how many standard deviations the prior mean lies below zero.
     fn new(variances: [f32; View::ALL.len()], depth: f32, log_prior: f32) -> Self {
         let prior_mean = -depth * variances.iter().sum::<f32>().sqrt();
-        Self { variances, prior_mean, level: 0.0, flip: FLIP, log_prior }
+        Self {
+            variances,
+            prior_mean,
+            level: 0.0,
+            flip: FLIP,
+            log_prior,
+        }
     }
 
     /// The most lexical one comes last. `reading` is for asking about the likeliest items first.
@@ -46,15 +52,32 @@ impl Kernel {
         let fine_distinction = Self::new([35.0, 70.0, 10.0, 0.0], 1.0, -1.0);
         let region = Self::new([2.0, 30.0, 200.0, 0.0], 0.8, -2.0);
         let topic_with_keywords = Self::new([15.0, 30.0, 0.0, 60.0], 1.0, -1.0);
-        let keywords = Self { level: 2.0, ..Self::new([0.0, 3.0, 0.0, 100.0], 0.3, -3.0) };
+        let keywords = Self {
+            level: 2.0,
+            ..Self::new([0.0, 3.0, 0.0, 100.0], 0.3, -3.0)
+        };
         // Reading ends with the least typical items, which weak, wordy kernels rank best; it takes strong evidence to leave them.
-        let weak = |fine, log_prior| Self { level: 0.15, ..Self::new([0.0, fine, 0.0, 10.0], 2.1, log_prior) };
+        let weak = |fine, log_prior| Self {
+            level: 0.15,
+            ..Self::new([0.0, fine, 0.0, 10.0], 2.1, log_prior)
+        };
         let all = match (has_words, reading) {
             (true, true) => vec![weak(6.0, -30.0), weak(0.5, -12.0), weak(0.07, 0.0)],
-            (true, false) => vec![topic, fine_distinction, region, topic_with_keywords, keywords],
+            (true, false) => vec![
+                topic,
+                fine_distinction,
+                region,
+                topic_with_keywords,
+                keywords,
+            ],
             (false, _) => vec![topic, fine_distinction, region],
         };
-        all.into_iter().map(|kernel| Self { flip: if reading { READING_FLIP } else { FLIP }, ..kernel }).collect()
+        all.into_iter()
+            .map(|kernel| Self {
+                flip: if reading { READING_FLIP } else { FLIP },
+                ..kernel
+            })
+            .collect()
     }
 
     pub fn variance(&self) -> f32 {

@@ -86,11 +86,20 @@ pub(crate) trait Model: Send + Sync {
 }
 
 pub(crate) fn new(pool: Arc<Pool>, settings: &Settings) -> Box<dyn Model> {
-    let Settings { seed, hint, examples, .. } = settings;
+    let Settings {
+        seed,
+        hint,
+        examples,
+        ..
+    } = settings;
     match settings.learner {
-        Learner::BoostedTrees => Box::new(Refitted::<trees::BoostedTrees>::new(pool, *seed, examples)),
+        Learner::BoostedTrees => {
+            Box::new(Refitted::<trees::BoostedTrees>::new(pool, *seed, examples))
+        }
         Learner::NaiveBayes => Box::new(Refitted::<bayes::NaiveBayes>::new(pool, *seed, examples)),
-        Learner::VersionSpace | Learner::Rules => Box::new(Factorized::new(pool.index.clone(), settings)),
+        Learner::VersionSpace | Learner::Rules => {
+            Box::new(Factorized::new(pool.index.clone(), settings))
+        }
         Learner::GaussianProcess => {
             let hint = hint.as_ref().map(|hint| pool.place(hint));
             let examples: Vec<_> = examples.iter().map(|example| pool.place(example)).collect();

@@ -33,15 +33,28 @@ fn leading(pool: &Pool, outsider: &Outsider) -> Leading {
 
 impl<C: Classifier> Refitted<C> {
     pub fn new(pool: Arc<Pool>, seed: u64, examples: &[Outsider]) -> Self {
-        let outsiders = examples.iter().map(|example| (leading(&pool, example), true)).collect();
-        Self { pool, seed, outsiders, answers: BTreeMap::new(), fitted: OnceLock::new() }
+        let outsiders = examples
+            .iter()
+            .map(|example| (leading(&pool, example), true))
+            .collect();
+        Self {
+            pool,
+            seed,
+            outsiders,
+            answers: BTreeMap::new(),
+            fitted: OnceLock::new(),
+        }
     }
 
     fn fit(&self) -> Option<C> {
-        let answers = self.answers.iter().map(|(&row, &relevant)| (self.pool.index.leading(row), relevant));
+        let answers = self
+            .answers
+            .iter()
+            .map(|(&row, &relevant)| (self.pool.index.leading(row), relevant));
         let examples: Vec<_> = answers.chain(self.outsiders.iter().copied()).collect();
         let has = |class| examples.iter().any(|example| example.1 == class);
-        (has(true) && has(false)).then(|| C::fit(&examples, &mut random(!self.seed, examples.len() as u64)))
+        (has(true) && has(false))
+            .then(|| C::fit(&examples, &mut random(!self.seed, examples.len() as u64)))
     }
 }
 
@@ -56,10 +69,20 @@ impl<C: Classifier> Model for Refitted<C> {
 
     fn scores(&self, targets: Targets) -> Vec<f32> {
         let fitted = self.fitted.get_or_init(|| self.fit());
-        let score = |features| fitted.as_ref().map_or(UNINFORMED, |fitted| fitted.log_odds(&features));
+        let score = |features| {
+            fitted
+                .as_ref()
+                .map_or(UNINFORMED, |fitted| fitted.log_odds(&features))
+        };
         match targets {
-            Targets::Rows(rows) => rows.iter().map(|&row| score(self.pool.index.leading(row))).collect(),
-            Targets::Outsiders(each) => each.iter().map(|outsider| score(leading(&self.pool, outsider))).collect(),
+            Targets::Rows(rows) => rows
+                .iter()
+                .map(|&row| score(self.pool.index.leading(row)))
+                .collect(),
+            Targets::Outsiders(each) => each
+                .iter()
+                .map(|outsider| score(leading(&self.pool, outsider)))
+                .collect(),
         }
     }
 

@@ -55,30 +55,50 @@ impl Classifier for BoostedTrees {
         let mut scores = vec![base; examples.len()];
         let mut trees = Vec::new();
         for _ in 0..TREES {
-            let residuals = examples.iter().zip(&scores).map(|((features, relevant), &score)| {
-                let p = super::logistic(score);
-                (features, [f32::from(*relevant) - p, p * (1.0 - p)])
-            });
+            let residuals = examples
+                .iter()
+                .zip(&scores)
+                .map(|((features, relevant), &score)| {
+                    let p = super::logistic(score);
+                    (features, [f32::from(*relevant) - p, p * (1.0 - p)])
+                });
             let tree = grow(residuals.collect(), random);
-            scores.iter_mut().zip(examples).for_each(|(score, (features, _))| *score += tree.predict(features));
+            scores
+                .iter_mut()
+                .zip(examples)
+                .for_each(|(score, (features, _))| *score += tree.predict(features));
             trees.push(tree);
         }
         Self { base, trees }
     }
 
     fn log_odds(&self, features: &Leading) -> f32 {
-        self.base + self.trees.iter().map(|tree| tree.predict(features)).sum::<f32>()
+        self.base
+            + self
+                .trees
+                .iter()
+                .map(|tree| tree.predict(features))
+                .sum::<f32>()
     }
 }
 
 fn grow(residuals: Vec<Residual>, random: &mut Random) -> Tree {
     let columns = sample(random, LEADING, COLUMNS_PER_TREE).into_vec();
     let root = best_split(&residuals, &columns, random);
-    let sides: (Vec<_>, Vec<_>) = residuals.into_iter().partition(|(features, _)| root.side(features) == 0);
+    let sides: (Vec<_>, Vec<_>) = residuals
+        .into_iter()
+        .partition(|(features, _)| root.side(features) == 0);
     let sides = <[_; 2]>::from(sides);
-    let children = sides.each_ref().map(|side| best_split(side, &columns, random));
-    let value = |[gradient, curvature]: [f32; 2]| LEARNING_RATE * gradient / (curvature + LEAF_PENALTY);
-    Tree { root, children, leaves: [0, 1].map(|side| sums(&sides[side], children[side]).map(value)) }
+    let children = sides
+        .each_ref()
+        .map(|side| best_split(side, &columns, random));
+    let value =
+        |[gradient, curvature]: [f32; 2]| LEARNING_RATE * gradient / (curvature + LEAF_PENALTY);
+    Tree {
+        root,
+        children,
+        leaves: [0, 1].map(|side| sums(&sides[side], children[side]).map(value)),
+    }
 }
 
 /// The best of one random threshold a column, each between two examples.
@@ -86,10 +106,23 @@ fn best_split(residuals: &[Residual], columns: &[usize], random: &mut Random) ->
     if residuals.is_empty() {
         return Split::default();
     }
-    let mut pick = |column: usize| residuals[random.gen_range(0..residuals.len() as u32) as usize].0[column];
-    let gain = |split| sums(residuals, split).iter().map(|[g, h]| g * g / (h + LEAF_PENALTY)).sum::<f32>();
-    let splits = columns.iter().map(|&column| Split { column, threshold: (pick(column) + pick(column)) / 2.0 });
-    splits.map(|split| (gain(split), split)).max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are columns").1
+    let mut pick =
+        |column: usize| residuals[random.gen_range(0..residuals.len() as u32) as usize].0[column];
+    let gain = |split| {
+        sums(residuals, split)
+            .iter()
+            .map(|[g, h]| g * g / (h + LEAF_PENALTY))
+            .sum::<f32>()
+    };
+    let splits = columns.iter().map(|&column| Split {
+        column,
+        threshold: (pick(column) + pick(column)) / 2.0,
+    });
+    splits
+        .map(|split| (gain(split), split))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .expect("there are columns")
+        .1
 }
 
 fn sums(residuals: &[Residual], split: Split) -> [[f32; 2]; 2] {

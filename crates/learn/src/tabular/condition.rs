@@ -47,17 +47,29 @@ impl Condition {
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn narrow(condition: &Condition, block: &Block, passes: &mut [bool]) {
     match *condition {
-        Condition::Bound { field, sign, limit, or_missing } => {
+        Condition::Bound {
+            field,
+            sign,
+            limit,
+            or_missing,
+        } => {
             for (passes, value) in passes.iter_mut().zip(block.column(field)) {
                 *passes &= (sign * value <= limit) | (or_missing & value.is_nan());
             }
         }
-        Condition::Slope { terms: [(a, a_weight), (b, b_weight)], limit } => {
+        Condition::Slope {
+            terms: [(a, a_weight), (b, b_weight)],
+            limit,
+        } => {
             for ((passes, a), b) in passes.iter_mut().zip(block.column(a)).zip(block.column(b)) {
                 *passes &= a_weight * a + b_weight * b <= limit;
             }
         }
-        Condition::Ellipse { fields: [a, b], centre, radii } => {
+        Condition::Ellipse {
+            fields: [a, b],
+            centre,
+            radii,
+        } => {
             let scales = radii.map(f64::recip);
             for ((passes, a), b) in passes.iter_mut().zip(block.column(a)).zip(block.column(b)) {
                 let x = (a - centre[0]) * scales[0];
@@ -66,7 +78,10 @@ pub(super) fn narrow(condition: &Condition, block: &Block, passes: &mut [bool]) 
             }
         }
         Condition::Among { field, ref allowed } => {
-            passes.iter_mut().zip(block.column(field)).for_each(|(passes, &level)| *passes &= allowed[level as usize]);
+            passes
+                .iter_mut()
+                .zip(block.column(field))
+                .for_each(|(passes, &level)| *passes &= allowed[level as usize]);
         }
     }
 }
@@ -83,12 +98,19 @@ impl Formula {
     pub fn evaluate(&self, block: &Block) -> Vec<bool> {
         let mut passes = vec![!matches!(self, Self::Any(_)); block.len()];
         let mut merge = |part: &Self, with: fn(bool, bool) -> bool| {
-            passes.iter_mut().zip(part.evaluate(block)).for_each(|(all, one)| *all = with(*all, one));
+            passes
+                .iter_mut()
+                .zip(part.evaluate(block))
+                .for_each(|(all, one)| *all = with(*all, one));
         };
         match self {
             Self::Test(condition) => narrow(condition, block, &mut passes),
-            Self::All(parts) => parts.iter().for_each(|part| merge(part, |all, one| all & one)),
-            Self::Any(parts) => parts.iter().for_each(|part| merge(part, |any, one| any | one)),
+            Self::All(parts) => parts
+                .iter()
+                .for_each(|part| merge(part, |all, one| all & one)),
+            Self::Any(parts) => parts
+                .iter()
+                .for_each(|part| merge(part, |any, one| any | one)),
             Self::Not(part) => merge(part, |_, one| !one),
         }
         passes
@@ -97,7 +119,9 @@ impl Formula {
     pub fn conditions(&mut self) -> Vec<&mut Condition> {
         match self {
             Self::Test(condition) => vec![condition],
-            Self::All(parts) | Self::Any(parts) => parts.iter_mut().flat_map(Self::conditions).collect(),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter_mut().flat_map(Self::conditions).collect()
+            }
             Self::Not(part) => part.conditions(),
         }
     }
@@ -105,17 +129,28 @@ impl Formula {
     /// Every formula that is this one with one part left out.
     pub fn shorter(&self) -> Vec<Self> {
         let variants = |parts: &Vec<Self>, join: fn(Vec<Self>) -> Self| -> Vec<Self> {
-            let replaced =
-                |at: usize, new: Option<Self>| join([&parts[..at], new.as_slice(), &parts[at + 1..]].concat());
-            let of_part =
-                |at: usize| parts[at].shorter().into_iter().map(Some).chain([None]).map(move |new| replaced(at, new));
+            let replaced = |at: usize, new: Option<Self>| {
+                join([&parts[..at], new.as_slice(), &parts[at + 1..]].concat())
+            };
+            let of_part = |at: usize| {
+                parts[at]
+                    .shorter()
+                    .into_iter()
+                    .map(Some)
+                    .chain([None])
+                    .map(move |new| replaced(at, new))
+            };
             (0..parts.len()).flat_map(of_part).collect()
         };
         match self {
             Self::Test(_) => Vec::new(),
             Self::All(parts) => variants(parts, Self::All),
             Self::Any(parts) => variants(parts, Self::Any),
-            Self::Not(part) => part.shorter().into_iter().map(|part| Self::Not(part.into())).collect(),
+            Self::Not(part) => part
+                .shorter()
+                .into_iter()
+                .map(|part| Self::Not(part.into()))
+                .collect(),
         }
     }
 }

@@ -39,13 +39,22 @@ pub struct Factorization {
 
 impl Factorization {
     fn ways(&self) -> Vec<Way> {
-        let all = Way { passing: (1 << self.groups.len().max(1)) - 1, failing: 0 };
-        if self.ways.is_empty() { vec![all] } else { self.ways.clone() }
+        let all = Way {
+            passing: (1 << self.groups.len().max(1)) - 1,
+            failing: 0,
+        };
+        if self.ways.is_empty() {
+            vec![all]
+        } else {
+            self.ways.clone()
+        }
     }
 
     /// The verdict on a row that fails the groups in the mask `failed`.
     pub fn verdict(&self, failed: u32) -> bool {
-        self.ways().iter().any(|way| way.passing & failed == 0 && way.failing & !failed == 0)
+        self.ways()
+            .iter()
+            .any(|way| way.passing & failed == 0 && way.failing & !failed == 0)
     }
 }
 
@@ -68,12 +77,17 @@ fn chance(ways: &[Way], passes: &[f32], from: usize) -> f32 {
         _ => {
             let given = |open: fn(&Way) -> u32| {
                 chance(
-                    &ways.iter().copied().filter(|way| open(way) >> from & 1 == 0).collect::<Vec<_>>(),
+                    &ways
+                        .iter()
+                        .copied()
+                        .filter(|way| open(way) >> from & 1 == 0)
+                        .collect::<Vec<_>>(),
                     passes,
                     from + 1,
                 )
             };
-            passes[from] * given(|way| way.failing) + (1.0 - passes[from]) * given(|way| way.passing)
+            passes[from] * given(|way| way.failing)
+                + (1.0 - passes[from]) * given(|way| way.passing)
         }
     }
 }
@@ -95,7 +109,9 @@ pub(crate) struct Factorized {
 /// The positions of named fields, or with no names of all.
 pub(super) fn positions(index: &Index, names: &[String]) -> Vec<usize> {
     let fields = super::fields(index);
-    (0..fields.len()).filter(|&at| names.is_empty() || names.contains(&fields[at].name)).collect()
+    (0..fields.len())
+        .filter(|&at| names.is_empty() || names.contains(&fields[at].name))
+        .collect()
 }
 
 impl Factorized {
@@ -110,7 +126,9 @@ impl Factorized {
         let judge = |(names, number): (&Vec<String>, u64)| -> Box<dyn Judge> {
             let chosen = positions(&index, names);
             let seed = settings.seed.wrapping_add(number << 32);
-            let is_categorical = chosen.iter().all(|&at| matches!(fields[at].domain, Domain::Levels(_)));
+            let is_categorical = chosen
+                .iter()
+                .all(|&at| matches!(fields[at].domain, Domain::Levels(_)));
             match settings.learner {
                 _ if is_categorical && !factorization.groups.is_empty() => {
                     Box::new(Categories::new(index.clone(), &chosen))
@@ -119,7 +137,12 @@ impl Factorized {
                 _ => Box::new(Rules::new(index.clone(), &chosen, seed)),
             }
         };
-        Self { judges: groups.iter().zip(1..).map(judge).collect(), ways: factorization.ways(), factorization, index }
+        Self {
+            judges: groups.iter().zip(1..).map(judge).collect(),
+            ways: factorization.ways(),
+            factorization,
+            index,
+        }
     }
 
     pub fn has_groups(&self) -> bool {
@@ -129,51 +152,100 @@ impl Factorized {
     /// Applies `combine` to each item's probabilities of passing the groups.
     fn each<T>(&self, targets: Targets, rough: bool, combine: impl Fn(&[f32]) -> T) -> Vec<T> {
         let block = Block::new(&self.index, targets);
-        let by_group: Vec<_> = self.judges.iter().map(|judge| judge.probabilities(&block, rough)).collect();
+        let by_group: Vec<_> = self
+            .judges
+            .iter()
+            .map(|judge| judge.probabilities(&block, rough))
+            .collect();
         let mut passes = vec![0.0; by_group.len()];
         let item = |at: usize| {
-            passes.iter_mut().zip(&by_group).for_each(|(passes, group)| *passes = group[at]);
+            passes
+                .iter_mut()
+                .zip(&by_group)
+                .for_each(|(passes, group)| *passes = group[at]);
             combine(&passes)
         };
         (0..block.len()).map(item).collect()
     }
 
     /// The open rows that best halve the hypotheses of every group at once.
-    pub fn bisect(&self, pool: &Pool, is_open: impl Fn(Row) -> bool, count: usize, random: &mut Random) -> Bisection {
-        let disagreement = |passes: &[f32]| 1.0 - passes.iter().map(|p| 1.0 - 2.0 * p * (1.0 - p)).product::<f32>();
-        let budget = self.judges.iter().map(|judge| judge.scan_budget()).fold(SCANNED.min(pool.len()), usize::min);
+    pub fn bisect(
+        &self,
+        pool: &Pool,
+        is_open: impl Fn(Row) -> bool,
+        count: usize,
+        random: &mut Random,
+    ) -> Bisection {
+        let disagreement = |passes: &[f32]| {
+            1.0 - passes
+                .iter()
+                .map(|p| 1.0 - 2.0 * p * (1.0 - p))
+                .product::<f32>()
+        };
+        let budget = self
+            .judges
+            .iter()
+            .map(|judge| judge.scan_budget())
+            .fold(SCANNED.min(pool.len()), usize::min);
         // Rows are in cell order, so a stride spreads the scan over the whole table.
         let stride = pool.len() / budget.max(1);
-        let start = random.gen_range(0..(pool.len() - (budget.max(1) - 1) * stride) as u32) as usize;
-        let rows: Vec<_> = (0..budget).map(|at| pool.nth(start + at * stride)).collect();
+        let start =
+            random.gen_range(0..(pool.len() - (budget.max(1) - 1) * stride) as u32) as usize;
+        let rows: Vec<_> = (0..budget)
+            .map(|at| pool.nth(start + at * stride))
+            .collect();
         let rough: Vec<_> = rows
             .par_chunks(BLOCK)
             .map(|rows| {
-                self.each(Targets::Rows(rows), true, |passes| (disagreement(passes), chance(&self.ways, passes, 0)))
+                self.each(Targets::Rows(rows), true, |passes| {
+                    (disagreement(passes), chance(&self.ways, passes, 0))
+                })
             })
             .collect();
         let (doubtful, relevant) = rough
             .iter()
             .flatten()
-            .fold((0.0, 0.0), |(doubtful, relevant), (_, p)| (doubtful + p.min(1.0 - p), relevant + p));
+            .fold((0.0, 0.0), |(doubtful, relevant), (_, p)| {
+                (doubtful + p.min(1.0 - p), relevant + p)
+            });
         // A rough pass leaves many ties, which a cheap hash of the row breaks.
         let salt = random.r#gen::<u32>() | 1;
-        let jitter = |row: Row| (row.wrapping_add(salt).wrapping_mul(0x9e37_79b1) >> 16) as f32 / 65_536.0;
-        let keys = rough.iter().flatten().zip(&rows).map(|((value, _), &row)| value + 0.15 * jitter(row));
-        let shortlist: Vec<_> =
-            top(keys, SHORTLIST + count).into_iter().map(|at| rows[at]).filter(|&row| is_open(row)).collect();
+        let jitter =
+            |row: Row| (row.wrapping_add(salt).wrapping_mul(0x9e37_79b1) >> 16) as f32 / 65_536.0;
+        let keys = rough
+            .iter()
+            .flatten()
+            .zip(&rows)
+            .map(|((value, _), &row)| value + 0.15 * jitter(row));
+        let shortlist: Vec<_> = top(keys, SHORTLIST + count)
+            .into_iter()
+            .map(|at| rows[at])
+            .filter(|&row| is_open(row))
+            .collect();
         // Of two rows that tell as much, the likelier to be relevant matters more.
         let worth = self.each(Targets::Rows(&shortlist), false, |passes| {
             disagreement(passes) * (1.0 + 0.1 * chance(&self.ways, passes, 0).min(0.5))
         });
-        let questions = top(worth.iter().copied(), count).into_iter().map(|at| (shortlist[at], worth[at])).collect();
-        Bisection { questions, doubt: doubtful / relevant.max(1.0) }
+        let questions = top(worth.iter().copied(), count)
+            .into_iter()
+            .map(|at| (shortlist[at], worth[at]))
+            .collect();
+        Bisection {
+            questions,
+            doubt: doubtful / relevant.max(1.0),
+        }
     }
 
     /// Rows among which every result is.
     pub fn plausible(&self, rows: &[Row]) -> Vec<Row> {
-        let chances = self.each(Targets::Rows(rows), true, |passes| chance(&self.ways, passes, 0));
-        rows.iter().zip(chances).filter(|(_, chance)| *chance > 0.0).map(|(&row, _)| row).collect()
+        let chances = self.each(Targets::Rows(rows), true, |passes| {
+            chance(&self.ways, passes, 0)
+        });
+        rows.iter()
+            .zip(chances)
+            .filter(|(_, chance)| *chance > 0.0)
+            .map(|(&row, _)| row)
+            .collect()
     }
 
     /// The formula made of each group's most typical hypothesis on `block`, if they all have that form.
@@ -193,9 +265,17 @@ impl Factorized {
             let best = *top(formulas.iter_mut().map(fit), 1).first()?;
             Some(formulas.swap_remove(best))
         };
-        let groups: Vec<_> = self.judges.iter().map(Box::as_ref).map(typical).collect::<Option<_>>()?;
+        let groups: Vec<_> = self
+            .judges
+            .iter()
+            .map(Box::as_ref)
+            .map(typical)
+            .collect::<Option<_>>()?;
         let way = |way: &Way| {
-            let part = |(at, group): (usize, &Formula)| match (way.passing >> at & 1, way.failing >> at & 1) {
+            let part = |(at, group): (usize, &Formula)| match (
+                way.passing >> at & 1,
+                way.failing >> at & 1,
+            ) {
                 (1, _) => Some(group.clone()),
                 (_, 1) => Some(Formula::Not(group.clone().into())),
                 _ => None,
@@ -209,14 +289,21 @@ impl Factorized {
     fn attribute(&self, row: Row, relevant: bool) -> Vec<Option<bool>> {
         let (rows, groups) = ([row], 0..self.judges.len());
         let block = Block::of(&self.index, &rows);
-        let passes: Vec<_> =
-            self.judges.iter().map(|judge| judge.probabilities(&block, false)[0].clamp(0.01, 0.99)).collect();
+        let passes: Vec<_> = self
+            .judges
+            .iter()
+            .map(|judge| judge.probabilities(&block, false)[0].clamp(0.01, 0.99))
+            .collect();
         let implied = |group: usize| {
             let [if_fails, if_passes] = [0.0, 1.0].map(|assumed| {
-                let assumed: Vec<_> = groups.clone().map(|at| if at == group { assumed } else { passes[at] }).collect();
+                let assumed: Vec<_> = groups
+                    .clone()
+                    .map(|at| if at == group { assumed } else { passes[at] })
+                    .collect();
                 (chance(&self.ways, &assumed, 0) - f32::from(!relevant)).abs()
             });
-            (if_fails.max(if_passes) > 3.0 * if_fails.min(if_passes)).then_some(if_passes > if_fails)
+            (if_fails.max(if_passes) > 3.0 * if_fails.min(if_passes))
+                .then_some(if_passes > if_fails)
         };
         groups.clone().map(implied).collect()
     }
@@ -228,15 +315,23 @@ impl Model for Factorized {
         let parts = match answers.relevant(row) {
             None => vec![None; self.judges.len()],
             Some(relevant) if self.factorization.verdict(failed) == relevant => {
-                (0..self.judges.len()).map(|at| Some(failed >> at & 1 == 0)).collect()
+                (0..self.judges.len())
+                    .map(|at| Some(failed >> at & 1 == 0))
+                    .collect()
             }
             Some(relevant) => self.attribute(row, relevant),
         };
-        self.judges.iter_mut().zip(parts).for_each(|(judge, passes)| judge.observe(row, passes));
+        self.judges
+            .iter_mut()
+            .zip(parts)
+            .for_each(|(judge, passes)| judge.observe(row, passes));
     }
 
     fn scores(&self, targets: Targets) -> Vec<f32> {
-        self.probabilities(targets).into_iter().map(|probability| 8.0 * (probability - 0.5)).collect()
+        self.probabilities(targets)
+            .into_iter()
+            .map(|probability| 8.0 * (probability - 0.5))
+            .collect()
     }
 
     fn probabilities(&self, targets: Targets) -> Vec<f32> {
@@ -244,11 +339,17 @@ impl Model for Factorized {
     }
 
     fn sample_scores(&self, pool: &Pool) -> Vec<f32> {
-        pool.sample.par_chunks(BLOCK).flat_map_iter(|rows| self.scores(Targets::Rows(rows))).collect()
+        pool.sample
+            .par_chunks(BLOCK)
+            .flat_map_iter(|rows| self.scores(Targets::Rows(rows)))
+            .collect()
     }
 
     fn doubts(&self) -> Vec<(Row, f32)> {
-        self.judges.iter().flat_map(|judge| judge.doubts()).collect()
+        self.judges
+            .iter()
+            .flat_map(|judge| judge.doubts())
+            .collect()
     }
 
     fn as_factorized(&self) -> Option<&Self> {

@@ -33,13 +33,18 @@ impl Body {
         grown.normals.slice_mut(s![.., ..n]).assign(&self.normals);
         grown.centre.slice_mut(s![..n]).assign(&self.centre);
         // The least ellipsoid around the old one times [-1, 1].
-        grown.axes.slice_mut(s![..n, ..n]).assign(&(&self.axes * (1.0 + 1.0 / n as f64).sqrt()));
+        grown
+            .axes
+            .slice_mut(s![..n, ..n])
+            .assign(&(&self.axes * (1.0 + 1.0 / n as f64).sqrt()));
         grown.axes[[n, n]] = (n as f64 + 1.0).sqrt();
         *self = grown;
     }
 
     pub fn cut(&mut self, normal: ArrayView1<f64>) {
-        self.normals.push_row(normal).expect("the normal has the body's dimensions");
+        self.normals
+            .push_row(normal)
+            .expect("the normal has the body's dimensions");
     }
 
     /// Shrinks the ellipsoid by deep and shallow cuts until its centre is well inside the body.
@@ -51,9 +56,16 @@ impl Body {
             let length = self.centre.dot(&self.centre).sqrt().max(1e-12);
             let inward = -self.axes.t().dot(&self.centre) / length;
             let margins = self.normals.dot(&self.centre);
-            let walls = framed.rows().into_iter().zip(margins).chain([(inward.view(), 1.0 - length)]);
-            let depths = walls.map(|(wall, margin)| (wall, -margin / wall.dot(&wall).sqrt().max(1e-300)));
-            let (wall, depth) = depths.max_by(|a, b| a.1.total_cmp(&b.1)).expect("the ball is a wall");
+            let walls = framed
+                .rows()
+                .into_iter()
+                .zip(margins)
+                .chain([(inward.view(), 1.0 - length)]);
+            let depths =
+                walls.map(|(wall, margin)| (wall, -margin / wall.dot(&wall).sqrt().max(1e-300)));
+            let (wall, depth) = depths
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .expect("the ball is a wall");
             if depth < -0.5 / n {
                 return;
             }
@@ -78,13 +90,20 @@ impl Body {
         let mut point = self.centre.clone();
         let mut margins = self.normals.dot(&self.centre);
         for mut sample in samples.rows_mut() {
-            let noise =
-                Array2::from_shape_simple_fn((thinning, point.len()), || random.sample::<f64, _>(StandardNormal));
+            let noise = Array2::from_shape_simple_fn((thinning, point.len()), || {
+                random.sample::<f64, _>(StandardNormal)
+            });
             let directions = noise.dot(&self.axes.t());
-            for (direction, rates) in directions.rows().into_iter().zip(directions.dot(&self.normals.t()).rows()) {
+            for (direction, rates) in directions
+                .rows()
+                .into_iter()
+                .zip(directions.dot(&self.normals.t()).rows())
+            {
                 let square = direction.dot(&direction);
                 let along = direction.dot(&point);
-                let reach = (along * along - square * (point.dot(&point) - 1.0)).max(0.0).sqrt();
+                let reach = (along * along - square * (point.dot(&point) - 1.0))
+                    .max(0.0)
+                    .sqrt();
                 let mut low = (-along - reach) / square;
                 let mut high = (-along + reach) / square;
                 for (margin, &rate) in margins.iter().zip(rates) {

@@ -29,9 +29,19 @@ fn fields(index: &Index) -> Vec<Field> {
     }
     let field = |(at, variance): (usize, &f32)| Field {
         name: format!("component {at}"),
-        domain: Domain::Numbers { mean: 0.0, deviation: f64::from(variance.sqrt()), dates: None },
+        domain: Domain::Numbers {
+            mean: 0.0,
+            deviation: f64::from(variance.sqrt()),
+            dates: None,
+        },
     };
-    index.variances().iter().take(LEADING).enumerate().map(field).collect()
+    index
+        .variances()
+        .iter()
+        .take(LEADING)
+        .enumerate()
+        .map(field)
+        .collect()
 }
 
 /// Some items' values by field, each fetched when first wanted.
@@ -43,7 +53,11 @@ struct Block<'a> {
 
 impl<'a> Block<'a> {
     fn new(index: &'a Index, targets: Targets<'a>) -> Self {
-        Self { index, targets, columns: vec![OnceCell::new(); index.table.fields.len().max(LEADING)] }
+        Self {
+            index,
+            targets,
+            columns: vec![OnceCell::new(); index.table.fields.len().max(LEADING)],
+        }
     }
 
     fn of(index: &'a Index, rows: &'a [Row]) -> Self {
@@ -63,10 +77,14 @@ impl<'a> Block<'a> {
                 let values = self.index.table.column(field);
                 rows.iter().map(|&row| values[row as usize]).collect()
             }
-            Targets::Rows(rows) => rows.iter().map(|&row| self.index.leading(row)[field].into()).collect(),
-            Targets::Outsiders(each) => {
-                each.iter().map(|one| self.index.projection().reduce(&one.vector)[field].into()).collect()
-            }
+            Targets::Rows(rows) => rows
+                .iter()
+                .map(|&row| self.index.leading(row)[field].into())
+                .collect(),
+            Targets::Outsiders(each) => each
+                .iter()
+                .map(|one| self.index.projection().reduce(&one.vector)[field].into())
+                .collect(),
         })
     }
 }

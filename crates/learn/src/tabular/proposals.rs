@@ -67,11 +67,21 @@ impl Prior {
             Domain::Numbers { deviation, .. } => *deviation,
             Domain::Levels(levels) => levels.len() as f64,
         };
-        let (numbers, mut categories): (Vec<_>, Vec<_>) =
-            chosen.iter().partition(|&&at| matches!(fields[at].domain, Domain::Numbers { .. }));
+        let (numbers, mut categories): (Vec<_>, Vec<_>) = chosen
+            .iter()
+            .partition(|&&at| matches!(fields[at].domain, Domain::Numbers { .. }));
         categories.retain(|&at| spread(&fields[at]) <= MOST_LEVELS as f64);
-        let dates = chosen.iter().copied().filter(|&at| fields[at].dates().is_some()).collect();
-        Self { spreads: fields.iter().map(spread).collect(), numbers, categories, dates }
+        let dates = chosen
+            .iter()
+            .copied()
+            .filter(|&at| fields[at].dates().is_some())
+            .collect();
+        Self {
+            spreads: fields.iter().map(spread).collect(),
+            numbers,
+            categories,
+            dates,
+        }
     }
 
     /// The mean number of conditions in a conjunction.
@@ -92,7 +102,10 @@ impl Prior {
                     .zip(block.column(field))
                     .for_each(|(sum, value)| *sum += ((value - from) * scale).powi(2).max(0.0));
             }
-            nearest.iter_mut().zip(squares).for_each(|(nearest, square)| *nearest = nearest.min(square));
+            nearest
+                .iter_mut()
+                .zip(squares)
+                .for_each(|(nearest, square)| *nearest = nearest.min(square));
         }
         nearest.into_iter().map(f64::sqrt).collect()
     }
@@ -105,18 +118,30 @@ impl Prior {
             let field = *self.categories.get(choice - 2 * self.numbers.len())?;
             let own = anchor.block.column(field)[anchor.at] as usize;
             let share = draws[0];
-            let allowed =
-                (0..self.spreads[field] as usize).map(|level| level == own || random.gen_bool(share)).collect();
-            return Some(Drawn { condition: Condition::Among { field, allowed }, shape: Shape::Levels, draws });
+            let allowed = (0..self.spreads[field] as usize)
+                .map(|level| level == own || random.gen_bool(share))
+                .collect();
+            return Some(Drawn {
+                condition: Condition::Among { field, allowed },
+                shape: Shape::Levels,
+                draws,
+            });
         }
         let field = self.numbers[choice / 2];
         let other = *self.numbers.choose(random)?;
-        let paired =
-            if other == field || self.dates.contains(&field) || self.dates.contains(&other) { 0.0 } else { PAIRED };
+        let paired = if other == field || self.dates.contains(&field) || self.dates.contains(&other)
+        {
+            0.0
+        } else {
+            PAIRED
+        };
         let shape = match random.r#gen::<f64>() {
             roll if roll < paired => Shape::Difference([field, other]),
             roll if roll < 2.0 * paired => Shape::Slope([field, other]),
-            roll if roll < 3.0 * paired => Shape::Disc { fields: [field, other], in_own_units: random.r#gen() },
+            roll if roll < 3.0 * paired => Shape::Disc {
+                fields: [field, other],
+                in_own_units: random.r#gen(),
+            },
             _ => Shape::Bound {
                 field,
                 sign: if choice.is_multiple_of(2) { 1.0 } else { -1.0 },
@@ -138,21 +163,29 @@ impl Prior {
             } else {
                 random.gen_range(0..allowed.len() as u32) as usize
             };
-            let others = allowed.iter().filter(|&&allowed| allowed).count() - usize::from(allowed[level]);
-            allowed[level] = random.gen_bool((others as f64).max(1.0) / allowed.len().max(2) as f64);
+            let others =
+                allowed.iter().filter(|&&allowed| allowed).count() - usize::from(allowed[level]);
+            allowed[level] =
+                random.gen_bool((others as f64).max(1.0) / allowed.len().max(2) as f64);
             return Some(Drawn {
-                condition: Condition::Among { field: *field, allowed: allowed.into() },
+                condition: Condition::Among {
+                    field: *field,
+                    allowed: allowed.into(),
+                },
                 shape,
                 draws,
             });
         }
         let size = libm::exp(random.gen_range(-6.0..-0.5));
-        draws.iter_mut().for_each(|draw| *draw += size * random.sample::<f64, _>(StandardNormal));
+        draws
+            .iter_mut()
+            .for_each(|draw| *draw += size * random.sample::<f64, _>(StandardNormal));
         if let (Shape::Bound { or_missing, .. }, true) = (&mut shape, random.gen_bool(0.1)) {
             *or_missing = random.gen_bool(0.2);
         }
         draws[1..].iter_mut().for_each(|draw| *draw -= draw.floor());
-        self.build(shape, draws, anchor).filter(|_| (0.0..1.0).contains(&draws[0]))
+        self.build(shape, draws, anchor)
+            .filter(|_| (0.0..1.0).contains(&draws[0]))
     }
 
     fn build(&self, shape: Shape, draws: [f64; 3], anchor: Anchor) -> Option<Drawn> {
@@ -160,22 +193,43 @@ impl Prior {
         let distance = NEAR * (libm::pow(1.0 + FAR / NEAR, draws[0]) - 1.0);
         let (sin, cos) = libm::sincos(std::f64::consts::TAU * draws[1]);
         let slope = |terms: [(usize, f64); 2], spread: f64| {
-            let limit = terms.iter().map(|&(field, weight)| weight * value(field)).sum::<f64>() + distance * spread;
-            limit.is_finite().then_some(Condition::Slope { terms, limit })
+            let limit = terms
+                .iter()
+                .map(|&(field, weight)| weight * value(field))
+                .sum::<f64>()
+                + distance * spread;
+            limit
+                .is_finite()
+                .then_some(Condition::Slope { terms, limit })
         };
         let condition = match shape {
-            Shape::Bound { field, sign, .. } if value(field).is_nan() => {
-                Condition::Bound { field, sign, limit: f64::NEG_INFINITY, or_missing: true }
-            }
-            Shape::Bound { field, sign, or_missing } => Condition::Bound {
+            Shape::Bound { field, sign, .. } if value(field).is_nan() => Condition::Bound {
+                field,
+                sign,
+                limit: f64::NEG_INFINITY,
+                or_missing: true,
+            },
+            Shape::Bound {
+                field,
+                sign,
+                or_missing,
+            } => Condition::Bound {
                 field,
                 sign,
                 limit: sign * value(field) + distance * self.spreads[field],
                 or_missing,
             },
-            Shape::Difference([a, b]) => slope([(a, 1.0), (b, -1.0)], self.spreads[a].max(self.spreads[b]))?,
-            Shape::Slope([a, b]) => slope([(a, cos / self.spreads[a]), (b, sin / self.spreads[b])], 1.0)?,
-            Shape::Disc { fields: [a, b], in_own_units } => {
+            Shape::Difference([a, b]) => {
+                slope([(a, 1.0), (b, -1.0)], self.spreads[a].max(self.spreads[b]))?
+            }
+            Shape::Slope([a, b]) => slope(
+                [(a, cos / self.spreads[a]), (b, sin / self.spreads[b])],
+                1.0,
+            )?,
+            Shape::Disc {
+                fields: [a, b],
+                in_own_units,
+            } => {
                 let spreads = if in_own_units {
                     [(self.spreads[a] * self.spreads[b]).sqrt(); 2]
                 } else {
@@ -183,11 +237,24 @@ impl Prior {
                 };
                 let radii = spreads.map(|spread| spread * distance.max(1e-9));
                 let offset = draws[2].sqrt();
-                let centre = [value(a) + radii[0] * offset * cos, value(b) + radii[1] * offset * sin];
-                (centre[0] + centre[1]).is_finite().then_some(Condition::Ellipse { fields: [a, b], centre, radii })?
+                let centre = [
+                    value(a) + radii[0] * offset * cos,
+                    value(b) + radii[1] * offset * sin,
+                ];
+                (centre[0] + centre[1])
+                    .is_finite()
+                    .then_some(Condition::Ellipse {
+                        fields: [a, b],
+                        centre,
+                        radii,
+                    })?
             }
             Shape::Levels => return None,
         };
-        Some(Drawn { condition, shape, draws })
+        Some(Drawn {
+            condition,
+            shape,
+            draws,
+        })
     }
 }

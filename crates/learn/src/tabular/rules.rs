@@ -40,8 +40,14 @@ fn evaluate(clauses: &[Clause], block: &Block, scratch: &mut [bool], passes: &mu
     passes.fill(false);
     for clause in clauses {
         scratch.fill(true);
-        clause.conditions.iter().for_each(|drawn| narrow(&drawn.condition, block, scratch));
-        passes.iter_mut().zip(&*scratch).for_each(|(any, one)| *any |= one);
+        clause
+            .conditions
+            .iter()
+            .for_each(|drawn| narrow(&drawn.condition, block, scratch));
+        passes
+            .iter_mut()
+            .zip(&*scratch)
+            .for_each(|(any, one)| *any |= one);
     }
 }
 
@@ -76,11 +82,22 @@ impl Rules {
         let mut votes = vec![0u8; block.len()];
         let mut voters = 0.0;
         for particle in particles {
-            evaluate(&self.particles[particle].clauses, block, &mut scratch, &mut passes);
-            votes.iter_mut().zip(&passes).for_each(|(votes, &passes)| *votes += u8::from(passes));
+            evaluate(
+                &self.particles[particle].clauses,
+                block,
+                &mut scratch,
+                &mut passes,
+            );
+            votes
+                .iter_mut()
+                .zip(&passes)
+                .for_each(|(votes, &passes)| *votes += u8::from(passes));
             voters += 1.0;
         }
-        votes.into_iter().map(|votes| f32::from(votes) / voters).collect()
+        votes
+            .into_iter()
+            .map(|votes| f32::from(votes) / voters)
+            .collect()
     }
 
     /// Systematic resampling, which keeps the copies of a particle next to each other.
@@ -102,7 +119,11 @@ impl Rules {
 
 impl Judge for Rules {
     fn observe(&mut self, row: Row, passes: Option<bool>) {
-        let at = self.rows.iter().position(|&other| other == row).unwrap_or(self.rows.len());
+        let at = self
+            .rows
+            .iter()
+            .position(|&other| other == row)
+            .unwrap_or(self.rows.len());
         if at == self.rows.len() {
             self.rows.push(row);
             self.answers.push(None);
@@ -114,27 +135,52 @@ impl Judge for Rules {
             let says = Some(self.votes(&block, [particle].into_iter())[0] == 0.0);
             f64::from(says == passes) - f64::from(says == before)
         };
-        let weights: Vec<_> = (0..PARTICLES).map(|particle| libm::exp(-SLIP_COST * errors(particle))).collect();
+        let weights: Vec<_> = (0..PARTICLES)
+            .map(|particle| libm::exp(-SLIP_COST * errors(particle)))
+            .collect();
         if self.rows.len() > SETTLED && weights.iter().all(|&weight| weight == 1.0) {
             return;
         }
         self.updates += 1;
         self.resample(&weights, &mut random(self.seed, self.updates << 8));
-        let Self { prior, seed, updates, rows, answers, particles, .. } = self;
+        let Self {
+            prior,
+            seed,
+            updates,
+            rows,
+            answers,
+            particles,
+            ..
+        } = self;
         let steps = (STEPS_PER_CONDITION * prior.expected_conditions()) as usize;
-        particles.par_chunks_mut(PARTICLES / 4).zip(1..5u32).for_each(|(particles, stream)| {
-            let block = Block::of(&index, rows);
-            let random = random(*seed, *updates << 8 | u64::from(stream));
-            let scratch = vec![false; rows.len()];
-            let passes = vec![false; rows.len()];
-            let mut chain = Chain { prior, block: &block, answers, random, scratch, passes };
-            particles.iter_mut().for_each(|particle| chain.run(particle, steps));
-        });
+        particles
+            .par_chunks_mut(PARTICLES / 4)
+            .zip(1..5u32)
+            .for_each(|(particles, stream)| {
+                let block = Block::of(&index, rows);
+                let random = random(*seed, *updates << 8 | u64::from(stream));
+                let scratch = vec![false; rows.len()];
+                let passes = vec![false; rows.len()];
+                let mut chain = Chain {
+                    prior,
+                    block: &block,
+                    answers,
+                    random,
+                    scratch,
+                    passes,
+                };
+                particles
+                    .iter_mut()
+                    .for_each(|particle| chain.run(particle, steps));
+            });
     }
 
     fn probabilities(&self, block: &Block, rough: bool) -> Vec<f32> {
         if self.answers.contains(&Some(true)) {
-            return self.votes(block, (0..PARTICLES).step_by(if rough { PARTICLES / SCOUTS } else { 1 }));
+            return self.votes(
+                block,
+                (0..PARTICLES).step_by(if rough { PARTICLES / SCOUTS } else { 1 }),
+            );
         }
         // With no row known to pass, the likeliest are those furthest from the ones that failed.
         let failed = Block::of(&self.index, &self.rows);
@@ -147,9 +193,18 @@ impl Judge for Rules {
 
     fn formulas(&self) -> Vec<Formula> {
         let clause = |clause: &Clause| {
-            Formula::All(clause.conditions.iter().map(|drawn| Formula::Test(drawn.condition.clone())).collect())
+            Formula::All(
+                clause
+                    .conditions
+                    .iter()
+                    .map(|drawn| Formula::Test(drawn.condition.clone()))
+                    .collect(),
+            )
         };
-        self.particles.iter().map(|particle| Formula::Any(particle.clauses.iter().map(clause).collect())).collect()
+        self.particles
+            .iter()
+            .map(|particle| Formula::Any(particle.clauses.iter().map(clause).collect()))
+            .collect()
     }
 
     fn doubts(&self) -> Vec<(Row, f32)> {
@@ -157,7 +212,12 @@ impl Judge for Rules {
         let doubt = |((&row, answer), vote): ((&Row, &Option<bool>), f32)| {
             Some((row, if (*answer)? { 1.0 - vote } else { vote }))
         };
-        self.rows.iter().zip(&self.answers).zip(votes).filter_map(doubt).collect()
+        self.rows
+            .iter()
+            .zip(&self.answers)
+            .zip(votes)
+            .filter_map(doubt)
+            .collect()
     }
 }
 
@@ -172,8 +232,17 @@ struct Chain<'a> {
 
 impl Chain<'_> {
     fn errors(&mut self, particle: &Particle) -> f64 {
-        evaluate(&particle.clauses, self.block, &mut self.scratch, &mut self.passes);
-        self.answers.iter().zip(&self.passes).filter(|(answer, passes)| **answer == Some(!**passes)).count() as f64
+        evaluate(
+            &particle.clauses,
+            self.block,
+            &mut self.scratch,
+            &mut self.passes,
+        );
+        self.answers
+            .iter()
+            .zip(&self.passes)
+            .filter(|(answer, passes)| **answer == Some(!**passes))
+            .count() as f64
     }
 
     /// A particle that contradicts an answer gets longer to mend itself.
@@ -184,12 +253,20 @@ impl Chain<'_> {
             if step >= steps && errors == 0.0 {
                 return;
             }
-            proposal.clauses.resize(particle.clauses.len(), Clause { anchor: 0, conditions: Vec::new() });
+            proposal.clauses.resize(
+                particle.clauses.len(),
+                Clause {
+                    anchor: 0,
+                    conditions: Vec::new(),
+                },
+            );
             for (copy, clause) in proposal.clauses.iter_mut().zip(&particle.clauses) {
                 copy.anchor = clause.anchor;
                 copy.conditions.clone_from(&clause.conditions);
             }
-            let Some(odds) = self.propose(&mut proposal.clauses) else { continue };
+            let Some(odds) = self.propose(&mut proposal.clauses) else {
+                continue;
+            };
             let proposed = self.errors(&proposal);
             if self.random.r#gen::<f64>() < odds * libm::exp(SLIP_COST * (errors - proposed)) {
                 std::mem::swap(particle, &mut proposal);
@@ -200,17 +277,36 @@ impl Chain<'_> {
 
     /// A clause around a passing row that `clauses` miss, with draws from the prior that shut out the failing rows.
     fn new_clause(&mut self, clauses: &[Clause]) -> Option<Clause> {
-        let Self { prior, block, answers, random, scratch, passes } = self;
+        let Self {
+            prior,
+            block,
+            answers,
+            random,
+            scratch,
+            passes,
+        } = self;
         evaluate(clauses, block, scratch, passes);
-        let missed: Vec<_> = (0..answers.len()).filter(|&at| answers[at] == Some(true) && !passes[at]).collect();
-        let anchor = Anchor { block, at: *missed.choose(random).filter(|_| clauses.len() < MOST_CLAUSES)? };
-        let mut inside: Vec<_> = answers.iter().map(|answer| *answer == Some(false)).collect();
+        let missed: Vec<_> = (0..answers.len())
+            .filter(|&at| answers[at] == Some(true) && !passes[at])
+            .collect();
+        let anchor = Anchor {
+            block,
+            at: *missed
+                .choose(random)
+                .filter(|_| clauses.len() < MOST_CLAUSES)?,
+        };
+        let mut inside: Vec<_> = answers
+            .iter()
+            .map(|answer| *answer == Some(false))
+            .collect();
         let mut conditions = Vec::new();
         for _ in 0..60 {
             if !inside.contains(&true) {
                 break;
             }
-            let Some(drawn) = prior.draw(anchor, random) else { continue };
+            let Some(drawn) = prior.draw(anchor, random) else {
+                continue;
+            };
             scratch.copy_from_slice(&inside);
             narrow(&drawn.condition, block, scratch);
             if *scratch != inside {
@@ -218,7 +314,10 @@ impl Chain<'_> {
                 conditions.push(drawn);
             }
         }
-        Some(Clause { anchor: anchor.at, conditions })
+        Some(Clause {
+            anchor: anchor.at,
+            conditions,
+        })
     }
 
     /// Changes a rule, and returns the prior odds of the change.
@@ -229,12 +328,25 @@ impl Chain<'_> {
         if clauses.is_empty() || roll < 0.02 {
             let clause = self.new_clause(clauses)?;
             clauses.push(clause);
-            return Some(if clauses.len() == 1 { 1e9 } else { another_clause });
+            return Some(if clauses.len() == 1 {
+                1e9
+            } else {
+                another_clause
+            });
         } else if roll < 0.04 {
             let withdrawn = self.answers[clauses.swap_remove(at).anchor] != Some(true);
-            return (withdrawn || !clauses.is_empty()).then_some(if withdrawn { 1e9 } else { 1.0 / another_clause });
+            return (withdrawn || !clauses.is_empty()).then_some(if withdrawn {
+                1e9
+            } else {
+                1.0 / another_clause
+            });
         }
-        let Self { prior, block, random, .. } = self;
+        let Self {
+            prior,
+            block,
+            random,
+            ..
+        } = self;
         let Clause { anchor, conditions } = &mut clauses[at];
         let anchor = Anchor { block, at: *anchor };
         let count = conditions.len();

@@ -40,7 +40,10 @@ pub(super) struct VersionSpace {
 
 impl Space {
     fn new() -> Mutex<Self> {
-        Mutex::new(Self { body: Body::ball(2), whitening: Array2::zeros((0, 0)) })
+        Mutex::new(Self {
+            body: Body::ball(2),
+            whitening: Array2::zeros((0, 0)),
+        })
     }
 
     /// `kernel` holds the new row's similarities to the earlier ones.
@@ -49,12 +52,15 @@ impl Space {
         let own = (1.0 + JITTER - known.dot(&known)).max(JITTER).sqrt();
         let mut whitening = Array2::zeros((n + 1, n + 1));
         whitening.slice_mut(s![..n, ..n]).assign(&self.whitening);
-        whitening.slice_mut(s![n, ..n]).assign(&(known.dot(&self.whitening) / -own));
+        whitening
+            .slice_mut(s![n, ..n])
+            .assign(&(known.dot(&self.whitening) / -own));
         whitening[[n, n]] = 1.0 / own;
         self.whitening = whitening;
         self.body.grow();
         let normal = Array1::from_iter([1.0].into_iter().chain(known).chain([own, 0.0]));
-        self.body.cut((normal * if passes { 1.0 } else { -1.0 }).view());
+        self.body
+            .cut((normal * if passes { 1.0 } else { -1.0 }).view());
         self.body.round();
     }
 }
@@ -63,7 +69,14 @@ impl VersionSpace {
     pub fn new(index: Arc<Index>, chosen: &[usize], seed: u64) -> Self {
         let all = super::fields(&index);
         let fields = chosen.iter().map(|&at| (at, all[at].clone())).collect();
-        Self { index, fields, seed, answers: Vec::new(), space: Space::new(), committee: OnceLock::new() }
+        Self {
+            index,
+            fields,
+            seed,
+            answers: Vec::new(),
+            space: Space::new(),
+            committee: OnceLock::new(),
+        }
     }
 
     /// The RBF kernel on standardised columns, with `gamma = 1 / columns`: a row for each answer.
@@ -74,12 +87,27 @@ impl VersionSpace {
         for (at, field) in &self.fields {
             let is_number = matches!(field.domain, Domain::Numbers { .. });
             let prepare = |values: &[f64]| {
-                values.iter().map(|&v| if is_number { field.standardise(v).into() } else { v }).collect::<Array1<f64>>()
+                values
+                    .iter()
+                    .map(|&v| {
+                        if is_number {
+                            field.standardise(v).into()
+                        } else {
+                            v
+                        }
+                    })
+                    .collect::<Array1<f64>>()
             };
             let values = prepare(block.column(*at));
             let cap = if is_number { f64::MAX } else { 1.0 };
-            for (mut row, own) in squares.rows_mut().into_iter().zip(prepare(answered.column(*at))) {
-                row.zip_mut_with(&values, |sum: &mut f64, value| *sum += (value - own).powi(2).min(cap));
+            for (mut row, own) in squares
+                .rows_mut()
+                .into_iter()
+                .zip(prepare(answered.column(*at)))
+            {
+                row.zip_mut_with(&values, |sum: &mut f64, value| {
+                    *sum += (value - own).powi(2).min(cap)
+                });
             }
         }
         squares.mapv_into(|square| libm::exp(-square / self.fields.len().max(1) as f64))
@@ -87,12 +115,31 @@ impl VersionSpace {
 
     fn committee(&self) -> &Committee {
         self.committee.get_or_init(|| {
-            let mut space = self.space.lock().expect("no thread panics while it holds the space");
-            for (at, &(row, passes)) in self.answers.iter().enumerate().skip(space.whitening.nrows()) {
-                space.push(self.kernel(&Block::of(&self.index, &[row])).slice(s![..at, 0]), passes);
+            let mut space = self
+                .space
+                .lock()
+                .expect("no thread panics while it holds the space");
+            for (at, &(row, passes)) in self
+                .answers
+                .iter()
+                .enumerate()
+                .skip(space.whitening.nrows())
+            {
+                space.push(
+                    self.kernel(&Block::of(&self.index, &[row]))
+                        .slice(s![..at, 0]),
+                    passes,
+                );
             }
-            let classifiers = space.body.sample(SAMPLES, THINNING, &mut random(self.seed, self.answers.len() as u64));
-            Committee { whitening: space.whitening.clone(), classifiers }
+            let classifiers = space.body.sample(
+                SAMPLES,
+                THINNING,
+                &mut random(self.seed, self.answers.len() as u64),
+            );
+            Committee {
+                whitening: space.whitening.clone(),
+                classifiers,
+            }
         })
     }
 }
@@ -103,10 +150,18 @@ impl Judge for VersionSpace {
         let before = self.answers.len();
         self.answers.retain(|answer| answer.0 != row);
         if self.answers.len() == MOST_ANSWERS {
-            let mut to_drop =
-                [false, true].map(|verdict| self.answers.iter().filter(|answer| answer.1 == verdict).count() / 2);
+            let mut to_drop = [false, true].map(|verdict| {
+                self.answers
+                    .iter()
+                    .filter(|answer| answer.1 == verdict)
+                    .count()
+                    / 2
+            });
             self.answers.retain(|&(_, verdict)| {
-                to_drop[usize::from(verdict)].checked_sub(1).map(|left| to_drop[usize::from(verdict)] = left).is_none()
+                to_drop[usize::from(verdict)]
+                    .checked_sub(1)
+                    .map(|left| to_drop[usize::from(verdict)] = left)
+                    .is_none()
             });
         }
         if self.answers.len() < before {
@@ -116,17 +171,24 @@ impl Judge for VersionSpace {
     }
 
     fn probabilities(&self, block: &Block, _: bool) -> Vec<f32> {
-        let Committee { whitening, classifiers } = self.committee();
+        let Committee {
+            whitening,
+            classifiers,
+        } = self.committee();
         let n = self.answers.len();
         let known = whitening.dot(&self.kernel(block));
-        let rest = (&known * &known).sum_axis(Axis(0)).mapv(|explained| (1.0 - explained).max(0.0).sqrt());
+        let rest = (&known * &known)
+            .sum_axis(Axis(0))
+            .mapv(|explained| (1.0 - explained).max(0.0).sqrt());
         let margins = classifiers.slice(s![.., 1..=n]).dot(&known)
             + classifiers.slice(s![.., ..1])
             + &classifiers.slice(s![.., n + 1..]) * &rest;
         margins
             .columns()
             .into_iter()
-            .map(|votes| votes.iter().filter(|&&margin| margin > 0.0).count() as f32 / SAMPLES as f32)
+            .map(|votes| {
+                votes.iter().filter(|&&margin| margin > 0.0).count() as f32 / SAMPLES as f32
+            })
             .collect()
     }
 

@@ -15,11 +15,15 @@ pub static POOL: LazyLock<Arc<Pool>> = LazyLock::new(|| pool(&VECTORS));
 /// Unit vectors around `TOPICS` centres. Item `n` is on topic `n % TOPICS`.
 pub fn vectors(items: usize, noise: f32) -> Array2<f32> {
     let mut random = random(7, 0);
-    let centres = Array2::from_shape_simple_fn((TOPICS, 40), || random.sample::<f32, _>(StandardNormal));
+    let centres =
+        Array2::from_shape_simple_fn((TOPICS, 40), || random.sample::<f32, _>(StandardNormal));
     let mut vectors = Array2::from_shape_fn((items, 40), |(n, i)| {
         centres[[n % TOPICS, i]] + noise * random.sample::<f32, _>(StandardNormal)
     });
-    vectors.rows_mut().into_iter().for_each(|row| simd::normalise(row.into_slice().unwrap()));
+    vectors
+        .rows_mut()
+        .into_iter()
+        .for_each(|row| simd::normalise(row.into_slice().unwrap()));
     vectors
 }
 
@@ -32,7 +36,9 @@ pub fn topic_of(pool: &Pool, row: Row) -> usize {
 }
 
 pub fn topics(pool: &Pool, wanted: &[usize]) -> Interest {
-    (0..pool.len() as Row).filter(|&row| wanted.contains(&topic_of(pool, row))).collect()
+    (0..pool.len() as Row)
+        .filter(|&row| wanted.contains(&topic_of(pool, row)))
+        .collect()
 }
 
 pub fn play(settings: Settings, user: User, wanted: &[usize], labels: usize) -> Run {
@@ -42,7 +48,10 @@ pub fn play(settings: Settings, user: User, wanted: &[usize], labels: usize) -> 
 }
 
 pub fn seeded(seed: usize) -> Settings {
-    Settings { seed: seed as u64, ..Default::default() }
+    Settings {
+        seed: seed as u64,
+        ..Default::default()
+    }
 }
 
 pub fn mean(runs: usize, value: impl Fn(usize) -> f64) -> f64 {

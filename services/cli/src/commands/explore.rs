@@ -41,8 +41,18 @@ impl Explore {
         let mut client = Client::local(&self.reading.apply_model(setup)).await?;
         let (corpus, resumed) = self.corpus_and_session(&mut client).await?;
         let job = match &self.path {
-            Some(path) => Some(ingest::start(&mut client, path, &corpus, self.reading.clone()).await?.0),
-            None => client.corpora.get_corpus(GetCorpusRequest { corpus_id: corpus.clone() }).await.map(|_| None)?,
+            Some(path) => Some(
+                ingest::start(&mut client, path, &corpus, self.reading.clone())
+                    .await?
+                    .0,
+            ),
+            None => client
+                .corpora
+                .get_corpus(GetCorpusRequest {
+                    corpus_id: corpus.clone(),
+                })
+                .await
+                .map(|_| None)?,
         };
         if !self.terminal {
             return self.browse(client, &corpus, job, resumed).await;
@@ -58,8 +68,13 @@ impl Explore {
     }
 
     async fn corpus_and_session(&self, client: &mut Client) -> Result<(String, Option<Session>)> {
-        let named = self.corpus.clone().or(self.path.as_deref().map(ingest::corpus_for));
-        let Some(session_id) = &self.session else { return Ok((named.unwrap_or_default(), None)) };
+        let named = self
+            .corpus
+            .clone()
+            .or(self.path.as_deref().map(ingest::corpus_for));
+        let Some(session_id) = &self.session else {
+            return Ok((named.unwrap_or_default(), None));
+        };
         let session = client.session(session_id).await?;
         let corpus = session.corpus_id.clone();
         ensure!(
@@ -69,8 +84,15 @@ impl Explore {
         Ok((corpus, Some(session)))
     }
 
-    async fn browse(&self, mut client: Client, corpus: &str, job: Option<Job>, resumed: Option<Session>) -> Result<()> {
-        let bind = async |port: u16| Server::bind(&format!("127.0.0.1:{port}"), Default::default()).await;
+    async fn browse(
+        &self,
+        mut client: Client,
+        corpus: &str,
+        job: Option<Job>,
+        resumed: Option<Session>,
+    ) -> Result<()> {
+        let bind =
+            async |port: u16| Server::bind(&format!("127.0.0.1:{port}"), Default::default()).await;
         let server = match bind(self.port.unwrap_or(50051)).await {
             Err(_) if self.port.is_none() => bind(0).await?,
             bound => bound?,
@@ -78,7 +100,10 @@ impl Explore {
         let address = server.address;
         let mut services: Services = client.local.clone().expect("the client is local");
         // Callers on the port may not read this user's files.
-        services.ingester = Ingester { roots: Roots::Only(Vec::new()), ..services.ingester };
+        services.ingester = Ingester {
+            roots: Roots::Only(Vec::new()),
+            ..services.ingester
+        };
         let prepare = async {
             let has_start = resumed.is_some() || self.start != Start::default();
             if !has_start {
@@ -93,7 +118,10 @@ impl Explore {
                     Some(session) => session,
                     None => self.start.session(&mut client, corpus).await?,
                 };
-                self.show(&format!("http://{address}/#/session/{}", session.session_id))?;
+                self.show(&format!(
+                    "http://{address}/#/session/{}",
+                    session.session_id
+                ))?;
             }
             eprintln!("Answers are saved as you give them. Press Ctrl-C to stop.");
             std::future::pending().await

@@ -18,7 +18,11 @@ impl Fetch {
                 return output::line(encoders.fetch_runtime()?.display());
             }
             for kind in [Kind::Texts, Kind::Images] {
-                encoders.for_corpus(&Profile { kind, model: setup.models().for_kind(kind), ..Default::default() })?;
+                encoders.for_corpus(&Profile {
+                    kind,
+                    model: setup.models().for_kind(kind),
+                    ..Default::default()
+                })?;
             }
             output::line(setup.model_dir()?.display())
         })

@@ -41,25 +41,44 @@ impl Ingest {
 pub fn corpus_for(path: &str) -> String {
     let full = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let stem = full.file_stem().unwrap_or_default().to_string_lossy();
-    let name: String = stem.chars().take(60).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
-    format!("{name}-{:08x}", xxhash_rust::xxh3::xxh3_64(full.as_os_str().as_encoded_bytes()) as u32)
+    let name: String = stem
+        .chars()
+        .take(60)
+        .map(|c| if c.is_alphanumeric() { c } else { '-' })
+        .collect();
+    format!(
+        "{name}-{:08x}",
+        xxhash_rust::xxh3::xxh3_64(full.as_os_str().as_encoded_bytes()) as u32
+    )
 }
 
 /// Checks the source and starts its job. Returns the job and how the source is read.
-pub async fn start(client: &mut Client, path: &str, corpus: &str, reading: Reading) -> Result<(Job, String)> {
+pub async fn start(
+    client: &mut Client,
+    path: &str,
+    corpus: &str,
+    reading: Reading,
+) -> Result<(Job, String)> {
     if reading.model.is_some() {
-        let local = client
-            .local
-            .as_ref()
-            .context("a server's operator chooses its models, so --model cannot go with --server")?;
+        let local = client.local.as_ref().context(
+            "a server's operator chooses its models, so --model cannot go with --server",
+        )?;
         if let Ok(existing) = local.store.corpus(corpus).await {
             let has = existing.profile.model;
             let wanted = local.ingester.models.for_kind(existing.profile.kind);
-            ensure!(has == wanted, "corpus {corpus:?} is embedded with {has}, not {wanted}; use another corpus");
+            ensure!(
+                has == wanted,
+                "corpus {corpus:?} is embedded with {has}, not {wanted}; use another corpus"
+            );
         }
     }
-    let request = IngestPathRequest { corpus_id: corpus.into(), path: path.into(), options: Some(reading.options()) };
-    let IngestPathResponse { job, summary } = client.corpora.ingest_path(request).await?.into_inner();
+    let request = IngestPathRequest {
+        corpus_id: corpus.into(),
+        path: path.into(),
+        options: Some(reading.options()),
+    };
+    let IngestPathResponse { job, summary } =
+        client.corpora.ingest_path(request).await?.into_inner();
     eprintln!("Reading {}.", printable(&summary));
     Ok((job.unwrap_or_default(), summary))
 }

@@ -61,16 +61,31 @@ impl Reading {
     }
 
     pub fn options(self) -> SourceOptions {
-        let kind = self.kind.map_or(CorpusKind::Unspecified, |kind| match kind {
-            Kind::Texts => CorpusKind::Texts,
-            Kind::Images => CorpusKind::Images,
-            Kind::Vectors => CorpusKind::Vectors,
-            Kind::Graph => CorpusKind::Graph,
-            Kind::Table => CorpusKind::Table,
-        });
-        let [id_column, vector_column, encoding, delimiter, sheet, decimal_mark] =
-            [self.id_column, self.vector_column, self.encoding, self.delimiter, self.sheet, self.decimal_mark]
-                .map(Option::unwrap_or_default);
+        let kind = self
+            .kind
+            .map_or(CorpusKind::Unspecified, |kind| match kind {
+                Kind::Texts => CorpusKind::Texts,
+                Kind::Images => CorpusKind::Images,
+                Kind::Vectors => CorpusKind::Vectors,
+                Kind::Graph => CorpusKind::Graph,
+                Kind::Table => CorpusKind::Table,
+            });
+        let [
+            id_column,
+            vector_column,
+            encoding,
+            delimiter,
+            sheet,
+            decimal_mark,
+        ] = [
+            self.id_column,
+            self.vector_column,
+            self.encoding,
+            self.delimiter,
+            self.sheet,
+            self.decimal_mark,
+        ]
+        .map(Option::unwrap_or_default);
         let kind = kind.into();
         let text_columns = self.text_column;
         let replace = self.replace;

@@ -24,7 +24,11 @@ impl Page {
 }
 
 fn comment(file: &FileDescriptor, path: &[i32]) -> String {
-    let locations = file.file_descriptor_proto().source_code_info.iter().flat_map(|info| &info.location);
+    let locations = file
+        .file_descriptor_proto()
+        .source_code_info
+        .iter()
+        .flat_map(|info| &info.location);
     let comments = locations
         .filter(|location| location.path == path)
         .flat_map(|location| location.leading_comments().split_whitespace());
@@ -42,7 +46,9 @@ fn kind(field: &FieldDescriptor) -> String {
         Kind::Enum(values) => link(values.name()),
         scalar => format!("{scalar:?}"),
     };
-    let is_choice = field.containing_oneof().is_some_and(|group| group.fields().len() > 1);
+    let is_choice = field
+        .containing_oneof()
+        .is_some_and(|group| group.fields().len() > 1);
     format!(
         "{}{name}",
         if field.is_list() {
@@ -56,7 +62,10 @@ fn kind(field: &FieldDescriptor) -> String {
 }
 
 fn api(page: &mut String) -> std::fmt::Result {
-    writeln!(page, "# API reference\n\nPackage `exnav.v1`. Generated from `proto/` by `exnav reference api`.")?;
+    writeln!(
+        page,
+        "# API reference\n\nPackage `exnav.v1`. Generated from `proto/` by `exnav reference api`."
+    )?;
     for service in CONTRACT.services() {
         let file = service.parent_file();
         writeln!(
@@ -66,16 +75,30 @@ fn api(page: &mut String) -> std::fmt::Result {
             comment(&file, service.path())
         )?;
         for method in service.methods() {
-            let side = |name: &str, is_stream| format!("{}{}", if is_stream { "stream " } else { "" }, link(name));
+            let side = |name: &str, is_stream| {
+                format!("{}{}", if is_stream { "stream " } else { "" }, link(name))
+            };
             let input = side(method.input().name(), method.is_client_streaming());
             let output = side(method.output().name(), method.is_server_streaming());
-            writeln!(page, "| `{}` | {input} | {output} | {} |", method.name(), comment(&file, method.path()))?;
+            writeln!(
+                page,
+                "| `{}` | {input} | {output} | {} |",
+                method.name(),
+                comment(&file, method.path())
+            )?;
         }
     }
     writeln!(page, "\n## Types")?;
-    for message in CONTRACT.all_messages().filter(|message| !message.is_map_entry()) {
+    for message in CONTRACT
+        .all_messages()
+        .filter(|message| !message.is_map_entry())
+    {
         let file = message.parent_file();
-        let header = if message.fields().len() == 0 { "No fields." } else { "| Field | Type | |\n|---|---|---|" };
+        let header = if message.fields().len() == 0 {
+            "No fields."
+        } else {
+            "| Field | Type | |\n|---|---|---|"
+        };
         writeln!(
             page,
             "\n### {}\n\n{}",
@@ -83,15 +106,31 @@ fn api(page: &mut String) -> std::fmt::Result {
             format!("{}\n\n{header}", comment(&file, message.path())).trim_start()
         )?;
         for field in message.fields() {
-            writeln!(page, "| `{}` | {} | {} |", field.name(), kind(&field), comment(&file, field.path()))?;
+            writeln!(
+                page,
+                "| `{}` | {} | {} |",
+                field.name(),
+                kind(&field),
+                comment(&file, field.path())
+            )?;
         }
     }
     for values in CONTRACT.all_enums() {
         let file = values.parent_file();
-        writeln!(page, "\n### {}\n\n{}\n\n| Value | |\n|---|---|", values.name(), comment(&file, values.path()))?;
-        values
-            .values()
-            .try_for_each(|value| writeln!(page, "| `{}` | {} |", value.name(), comment(&file, value.path())))?;
+        writeln!(
+            page,
+            "\n### {}\n\n{}\n\n| Value | |\n|---|---|",
+            values.name(),
+            comment(&file, values.path())
+        )?;
+        values.values().try_for_each(|value| {
+            writeln!(
+                page,
+                "| `{}` | {} |",
+                value.name(),
+                comment(&file, value.path())
+            )
+        })?;
     }
     Ok(())
 }
@@ -105,28 +144,68 @@ fn cli(page: &mut String) -> std::fmt::Result {
 }
 
 fn command(page: &mut String, name: &str, own: &clap::Command) -> std::fmt::Result {
-    let operands: String =
-        own.get_positionals().map(|operand| format!(" {}", operand.get_id().as_str().to_uppercase())).collect();
+    let operands: String = own
+        .get_positionals()
+        .map(|operand| format!(" {}", operand.get_id().as_str().to_uppercase()))
+        .collect();
     writeln!(
         page,
         "\n## `{name}{operands}`\n\n{}.",
-        own.get_about().unwrap_or_default().to_string().trim_end_matches('.')
+        own.get_about()
+            .unwrap_or_default()
+            .to_string()
+            .trim_end_matches('.')
     )?;
-    let mut arguments = own.get_arguments().filter(|argument| argument.get_help().is_some()).peekable();
+    let mut arguments = own
+        .get_arguments()
+        .filter(|argument| argument.get_help().is_some())
+        .peekable();
     if arguments.peek().is_some() {
         writeln!(page, "\n| Option | Variable | |\n|---|---|---|")?;
     }
     for argument in arguments {
-        let placeholder =
-            argument.get_value_names().and_then(<[_]>::first).filter(|_| argument.get_action().takes_values());
-        let choices: Vec<_> = argument.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
-        let value = placeholder.map(|name| if choices.is_empty() { name.to_string() } else { choices.join("\\|") });
-        let usage =
-            argument.get_long().map(|long| format!("--{long}")).into_iter().chain(value).collect::<Vec<_>>().join(" ");
-        let variable = argument.get_env().map(|name| format!("`{}`", name.display())).unwrap_or_default();
-        let defaults: Vec<_> = argument.get_default_values().iter().map(|value| value.to_string_lossy()).collect();
-        let default = if defaults.is_empty() { String::new() } else { format!(" [default: {}]", defaults.join(",")) };
-        writeln!(page, "| `{usage}` | {variable} | {}{default} |", argument.get_help().unwrap_or_default())?;
+        let placeholder = argument
+            .get_value_names()
+            .and_then(<[_]>::first)
+            .filter(|_| argument.get_action().takes_values());
+        let choices: Vec<_> = argument
+            .get_possible_values()
+            .iter()
+            .map(|value| value.get_name().to_owned())
+            .collect();
+        let value = placeholder.map(|name| {
+            if choices.is_empty() {
+                name.to_string()
+            } else {
+                choices.join("\\|")
+            }
+        });
+        let usage = argument
+            .get_long()
+            .map(|long| format!("--{long}"))
+            .into_iter()
+            .chain(value)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let variable = argument
+            .get_env()
+            .map(|name| format!("`{}`", name.display()))
+            .unwrap_or_default();
+        let defaults: Vec<_> = argument
+            .get_default_values()
+            .iter()
+            .map(|value| value.to_string_lossy())
+            .collect();
+        let default = if defaults.is_empty() {
+            String::new()
+        } else {
+            format!(" [default: {}]", defaults.join(","))
+        };
+        writeln!(
+            page,
+            "| `{usage}` | {variable} | {}{default} |",
+            argument.get_help().unwrap_or_default()
+        )?;
     }
     own.get_subcommands()
         .filter(|sub| !sub.is_hide_set())

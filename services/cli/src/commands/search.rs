@@ -23,13 +23,26 @@ pub(super) struct By {
 
 impl By {
     pub(super) fn query(self) -> Result<Option<Query>> {
-        let image = self.image.as_deref().map(read).transpose()?.map(content::Content::Image);
+        let image = self
+            .image
+            .as_deref()
+            .map(read)
+            .transpose()?
+            .map(content::Content::Image);
         let content = self
             .text
             .map(content::Content::Text)
             .or(image)
-            .map(|content| query::Query::Content(Content { content: Some(content) }));
-        Ok(self.item.map(query::Query::ItemId).or(content).map(|query| Query { query: Some(query) }))
+            .map(|content| {
+                query::Query::Content(Content {
+                    content: Some(content),
+                })
+            });
+        Ok(self
+            .item
+            .map(query::Query::ItemId)
+            .or(content)
+            .map(|query| Query { query: Some(query) }))
     }
 }
 
@@ -43,9 +56,14 @@ pub(super) struct Filtering {
 impl Filtering {
     pub(super) fn filter(&self) -> Result<Filter> {
         let pair = |text: &String| {
-            text.split_once('=').map(|(name, value)| (name.into(), value.into())).context("--filter takes COLUMN=VALUE")
+            text.split_once('=')
+                .map(|(name, value)| (name.into(), value.into()))
+                .context("--filter takes COLUMN=VALUE")
         };
-        Ok(Filter { metadata: self.filter.iter().map(pair).collect::<Result<_>>()?, ..Default::default() })
+        Ok(Filter {
+            metadata: self.filter.iter().map(pair).collect::<Result<_>>()?,
+            ..Default::default()
+        })
     }
 }
 
@@ -71,10 +89,19 @@ pub struct Search {
 impl Search {
     pub async fn run(self, setup: Setup) -> Result<()> {
         let filter = Some(self.filtering.filter()?);
-        let request =
-            SearchSimilarRequest { corpus_id: self.corpus, query: self.by.query()?, limit: self.limit, filter };
-        let matches =
-            Client::new(&setup, &self.connection).await?.explorer.search_similar(request).await?.into_inner().matches;
+        let request = SearchSimilarRequest {
+            corpus_id: self.corpus,
+            query: self.by.query()?,
+            limit: self.limit,
+            filter,
+        };
+        let matches = Client::new(&setup, &self.connection)
+            .await?
+            .explorer
+            .search_similar(request)
+            .await?
+            .into_inner()
+            .matches;
         let item = |found: &Match| found.item.clone().unwrap_or_default();
         if self.json {
             return output::line(json!(
@@ -85,7 +112,11 @@ impl Search {
             ));
         }
         output::list(false, &matches, ["ID", "SCORE", "ITEM"], |found| {
-            [item(found).item_id, format!("{:.3}", found.score), output::gist(&item(found))]
+            [
+                item(found).item_id,
+                format!("{:.3}", found.score),
+                output::gist(&item(found)),
+            ]
         })
     }
 }

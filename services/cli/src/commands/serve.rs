@@ -8,7 +8,12 @@ use std::path::PathBuf;
 #[derive(Args)]
 struct Service {
     /// A folder or `s3://` prefix that `IngestPath` may read under; may be repeated
-    #[arg(long, env = "EXNAV_INGEST_ROOT", value_delimiter = ',', value_name = "ROOT")]
+    #[arg(
+        long,
+        env = "EXNAV_INGEST_ROOT",
+        value_delimiter = ',',
+        value_name = "ROOT"
+    )]
     ingest_root: Vec<String>,
     #[command(flatten)]
     listening: Listening,
@@ -19,7 +24,12 @@ struct Service {
 #[derive(Args)]
 pub struct Serve {
     /// Where to serve gRPC, JSON and the page
-    #[arg(long, env = "EXNAV_LISTEN", default_value = "127.0.0.1:50051", value_name = "ADDRESS")]
+    #[arg(
+        long,
+        env = "EXNAV_LISTEN",
+        default_value = "127.0.0.1:50051",
+        value_name = "ADDRESS"
+    )]
     listen: String,
     /// The workers' address. With it, this process runs no model
     #[arg(long, env = "EXNAV_WORKER_URL", value_name = "ADDRESS")]
@@ -34,7 +44,12 @@ pub struct Serve {
 #[derive(Args)]
 pub struct Work {
     /// Where to serve `EmbeddingService` and `CorpusService`
-    #[arg(long, env = "EXNAV_LISTEN", default_value = "127.0.0.1:50052", value_name = "ADDRESS")]
+    #[arg(
+        long,
+        env = "EXNAV_LISTEN",
+        default_value = "127.0.0.1:50052",
+        value_name = "ADDRESS"
+    )]
     listen: String,
     #[command(flatten)]
     service: Service,
@@ -48,11 +63,24 @@ impl Service {
         remote_worker: Option<crate::channel::Channel>,
         explores: bool,
     ) -> Result<()> {
-        for root in self.ingest_root.iter().filter(|root| !root.starts_with("s3://")) {
-            anyhow::ensure!(std::path::Path::new(root).is_dir(), "--ingest-root {root} is not a folder");
+        for root in self
+            .ingest_root
+            .iter()
+            .filter(|root| !root.starts_with("s3://"))
+        {
+            anyhow::ensure!(
+                std::path::Path::new(root).is_dir(),
+                "--ingest-root {root} is not a folder"
+            );
         }
         let server = Server::bind(listen, self.listening).await?;
-        let services = Services::new(setup, Roots::Only(self.ingest_root), remote_worker, &self.limits).await?;
+        let services = Services::new(
+            setup,
+            Roots::Only(self.ingest_root),
+            remote_worker,
+            &self.limits,
+        )
+        .await?;
         if let Some(worker) = services.worker.clone() {
             // Better to refuse to start than to fail every job later.
             exnav_wire::blocking(move || worker.encoders.check_device()).await??;
@@ -63,9 +91,18 @@ impl Service {
 
 impl Serve {
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let remote_worker =
-            self.worker_url.map(|url| self.service.listening.credentials(self.tls_ca).channel(&url)).transpose()?;
-        self.service.run(&setup, &self.listen, remote_worker, true).await
+        let remote_worker = self
+            .worker_url
+            .map(|url| {
+                self.service
+                    .listening
+                    .credentials(self.tls_ca)
+                    .channel(&url)
+            })
+            .transpose()?;
+        self.service
+            .run(&setup, &self.listen, remote_worker, true)
+            .await
     }
 }
 

@@ -41,9 +41,23 @@ pub struct Start {
 
 impl Start {
     pub async fn session(&self, client: &mut Client, corpus: &str) -> Result<Session> {
-        let earlier = ListSessionsRequest { corpus_id: corpus.into(), page_size: 1, ..Default::default() };
-        if let Some(latest) = client.explorer.list_sessions(earlier).await?.into_inner().sessions.pop() {
-            eprintln!("This is a new session. To go on with the last one, pass --session {}.", latest.session_id);
+        let earlier = ListSessionsRequest {
+            corpus_id: corpus.into(),
+            page_size: 1,
+            ..Default::default()
+        };
+        if let Some(latest) = client
+            .explorer
+            .list_sessions(earlier)
+            .await?
+            .into_inner()
+            .sessions
+            .pop()
+        {
+            eprintln!(
+                "This is a new session. To go on with the last one, pass --session {}.",
+                latest.session_id
+            );
         }
         let strategy = match self.strategy.unwrap_or(Choosing::Default) {
             Choosing::Default => Strategy::Unspecified,
@@ -53,7 +67,11 @@ impl Start {
             Choosing::RandomizedUncertainty => Strategy::RandomizedUncertainty,
             Choosing::Random => Strategy::Random,
         };
-        let image = |path: &PathBuf| Ok(Content { content: Some(content::Content::Image(read(path)?)) });
+        let image = |path: &PathBuf| {
+            Ok(Content {
+                content: Some(content::Content::Image(read(path)?)),
+            })
+        };
         let request = CreateSessionRequest {
             corpus_id: corpus.into(),
             name: self.name.clone().unwrap_or_default(),
@@ -64,6 +82,12 @@ impl Start {
             random_seed: self.seed,
             ..Default::default()
         };
-        Ok(client.explorer.create_session(request).await?.into_inner().session.unwrap_or_default())
+        Ok(client
+            .explorer
+            .create_session(request)
+            .await?
+            .into_inner()
+            .session
+            .unwrap_or_default())
     }
 }

@@ -42,8 +42,12 @@ impl Tokens {
             count: self.count,
             query: self.by.query()?,
         };
-        let mut batches =
-            Client::new(&setup, &self.connection).await?.explorer.export_tokens(request).await?.into_inner();
+        let mut batches = Client::new(&setup, &self.connection)
+            .await?
+            .explorer
+            .export_tokens(request)
+            .await?
+            .into_inner();
         while let Some(ExportTokensResponse { items, vocabulary }) = batches.message().await? {
             items.iter().try_for_each(|item| {
                 output::line(json!({ "item_id": item.item_id, "tokens": item.tokens, "vocabulary": vocabulary }))

@@ -16,7 +16,15 @@ use tonic::Status;
 
 const SHORTEST_SECRET: usize = 16;
 /// What the `explore` role may call on `CorpusService`. Any other method, a new one too, needs `manage`.
-const READ_ONLY: [&str; 7] = ["GetCorpus", "ListCorpora", "GetJob", "ListJobs", "WatchJob", "GetItem", "GetThumbnail"];
+const READ_ONLY: [&str; 7] = [
+    "GetCorpus",
+    "ListCorpora",
+    "GetJob",
+    "ListJobs",
+    "WatchJob",
+    "GetItem",
+    "GetThumbnail",
+];
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,17 +48,26 @@ struct TokensFile {
 }
 
 pub fn tokens(master: Option<&str>, file: Option<&Path>) -> Result<Vec<Token>> {
-    let mut tokens =
-        Vec::from_iter(master.map(|secret| Token { secret: secret.trim().into(), role: Role::Manage, corpora: None }));
+    let mut tokens = Vec::from_iter(master.map(|secret| Token {
+        secret: secret.trim().into(),
+        role: Role::Manage,
+        corpora: None,
+    }));
     if let Some(path) = file {
         // The parser's own report would quote the line, secret and all.
-        let parsed =
-            toml::from_slice::<TokensFile>(&crate::client::read(path)?).ok().filter(|file| !file.token.is_empty());
+        let parsed = toml::from_slice::<TokensFile>(&crate::client::read(path)?)
+            .ok()
+            .filter(|file| !file.token.is_empty());
         let shape = "[[token]] tables, each with a secret, a role of \"explore\" or \"manage\", and optionally a list of corpora";
-        tokens.extend(parsed.with_context(|| format!("{} must hold {shape}", path.display()))?.token);
+        tokens.extend(
+            parsed
+                .with_context(|| format!("{} must hold {shape}", path.display()))?
+                .token,
+        );
     }
     let is_sound = |token: &Token| {
-        token.secret.len() >= SHORTEST_SECRET && token.secret.bytes().all(|byte| byte.is_ascii_graphic())
+        token.secret.len() >= SHORTEST_SECRET
+            && token.secret.bytes().all(|byte| byte.is_ascii_graphic())
     };
     ensure!(
         tokens.iter().all(is_sound),
@@ -78,44 +95,78 @@ impl Guard {
         if self.tokens.is_empty() || request.uri().path().starts_with("/grpc.health.v1.Health/") {
             return Ok(request);
         }
-        let header =
-            request.headers().get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let secret =
-            header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, secret)| secret.trim());
-        let token = self.tokens.iter().find(|token| token.secret.as_bytes().ct_eq(secret.as_bytes()).into());
-        let token =
-            token.ok_or_else(|| Status::unauthenticated("send a valid token as `authorization: Bearer TOKEN`"))?;
-        let Some(method) = frames::method(request.uri().path()) else { return Ok(request) };
+        let header = request
+            .headers()
+            .get(http::header::AUTHORIZATION)
+            .and_then(|value| value.to_str().ok()?.split_once(' '));
+        let secret = header
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map_or("", |(_, secret)| secret.trim());
+        let token = self
+            .tokens
+            .iter()
+            .find(|token| token.secret.as_bytes().ct_eq(secret.as_bytes()).into());
+        let token = token.ok_or_else(|| {
+            Status::unauthenticated("send a valid token as `authorization: Bearer TOKEN`")
+        })?;
+        let Some(method) = frames::method(request.uri().path()) else {
+            return Ok(request);
+        };
         if token.role != Role::Manage
             && method.parent_service().name() == "CorpusService"
             && !READ_ONLY.contains(&method.name())
         {
-            return Err(Status::permission_denied(format!("{} needs a token with the role manage", method.name())));
+            return Err(Status::permission_denied(format!(
+                "{} needs a token with the role manage",
+                method.name()
+            )));
         }
-        let Some(corpora) = &token.corpora else { return Ok(request) };
+        let Some(corpora) = &token.corpora else {
+            return Ok(request);
+        };
         request.extensions_mut().insert(Visible(corpora.clone()));
         let (parts, body) = request.into_parts();
         let mut frames = Frames::new(body);
-        match self.corpus_named(&method, frames.peek(MESSAGE_BYTES).await?.unwrap_or_default()).await? {
-            Some(corpus) if !corpora.contains(&corpus) => {
-                Err(Status::permission_denied("this token is limited to other corpora"))
-            }
+        match self
+            .corpus_named(
+                &method,
+                frames.peek(MESSAGE_BYTES).await?.unwrap_or_default(),
+            )
+            .await?
+        {
+            Some(corpus) if !corpora.contains(&corpus) => Err(Status::permission_denied(
+                "this token is limited to other corpora",
+            )),
             _ => Ok(Request::from_parts(parts, frames.into_body())),
         }
     }
 
     /// Every request that concerns one corpus names it, one of its sessions or one of its jobs.
-    async fn corpus_named(&self, method: &MethodDescriptor, message: &[u8]) -> Result<Option<String>, Status> {
+    async fn corpus_named(
+        &self,
+        method: &MethodDescriptor,
+        message: &[u8],
+    ) -> Result<Option<String>, Status> {
         let message = DynamicMessage::decode(method.input(), message)
             .map_err(|error| Status::invalid_argument(error.to_string()))?;
-        let field = |name| message.get_field_by_name(name)?.as_str().filter(|id| !id.is_empty()).map(String::from);
+        let field = |name| {
+            message
+                .get_field_by_name(name)?
+                .as_str()
+                .filter(|id| !id.is_empty())
+                .map(String::from)
+        };
         let corpus: Result<_, StoreError> = match (field("session_id"), field("job_id")) {
-            (Some(session), _) => {
-                self.store.corpus_of_session(exnav_wire::required("session_id", &session)?).await.map(Some)
-            }
-            (_, Some(job)) => {
-                self.store.job(exnav_wire::required("job_id", &job)?).await.map(|job| Some(job.corpus_id))
-            }
+            (Some(session), _) => self
+                .store
+                .corpus_of_session(exnav_wire::required("session_id", &session)?)
+                .await
+                .map(Some),
+            (_, Some(job)) => self
+                .store
+                .job(exnav_wire::required("job_id", &job)?)
+                .await
+                .map(|job| Some(job.corpus_id)),
             _ => Ok(field("corpus_id")),
         };
         Ok(corpus.map_err(exnav_wire::Error::from)?)

@@ -14,7 +14,10 @@ const HEADER: usize = 5;
 /// The RPC that a path such as `/exnav.v1.CorpusService/GetJob` names.
 pub fn method(path: &str) -> Option<MethodDescriptor> {
     let (service, method) = path.strip_prefix('/')?.split_once('/')?;
-    CONTRACT.get_service_by_name(service)?.methods().find(|own| own.name() == method)
+    CONTRACT
+        .get_service_by_name(service)?
+        .methods()
+        .find(|own| own.name() == method)
 }
 
 pub fn frame(message: &[u8]) -> Vec<u8> {
@@ -28,7 +31,10 @@ pub struct Frames {
 
 impl Frames {
     pub fn new(body: Body) -> Self {
-        Self { body, buffer: BytesMut::new() }
+        Self {
+            body,
+            buffer: BytesMut::new(),
+        }
     }
 
     /// The next message, without taking it. A status in the trailers other than OK is an error.
@@ -37,7 +43,9 @@ impl Frames {
             if let Some([_, length @ ..]) = self.buffer.first_chunk::<HEADER>() {
                 match u32::from_be_bytes(*length) as usize {
                     length if length > limit => {
-                        return Err(Status::out_of_range(format!("a message is over {limit} bytes")));
+                        return Err(Status::out_of_range(format!(
+                            "a message is over {limit} bytes"
+                        )));
                     }
                     length if self.buffer.len() >= HEADER + length => {
                         return Ok(Some(&self.buffer[HEADER..][..length]));
@@ -45,11 +53,16 @@ impl Frames {
                     _ => {}
                 }
             }
-            let Some(frame) = self.body.frame().await else { return Ok(None) };
+            let Some(frame) = self.body.frame().await else {
+                return Ok(None);
+            };
             let frame = frame.map_err(|error| Status::from_error(error.into()))?;
-            self.buffer.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-            if let Some(status) =
-                frame.trailers_ref().and_then(Status::from_header_map).filter(|status| status.code() != Code::Ok)
+            self.buffer
+                .extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+            if let Some(status) = frame
+                .trailers_ref()
+                .and_then(Status::from_header_map)
+                .filter(|status| status.code() != Code::Ok)
             {
                 return Err(status);
             }
@@ -58,11 +71,18 @@ impl Frames {
 
     pub async fn next(&mut self) -> Result<Option<Bytes>, Status> {
         let length = self.peek(usize::MAX).await?.map(<[u8]>::len);
-        Ok(length.map(|length| self.buffer.split_to(HEADER + length).split_off(HEADER).freeze()))
+        Ok(length.map(|length| {
+            self.buffer
+                .split_to(HEADER + length)
+                .split_off(HEADER)
+                .freeze()
+        }))
     }
 
     /// The body, with whatever has only been peeked at.
     pub fn into_body(self) -> Body {
-        Body::from_stream(futures::stream::iter([Ok(self.buffer.freeze())]).chain(self.body.into_data_stream()))
+        Body::from_stream(
+            futures::stream::iter([Ok(self.buffer.freeze())]).chain(self.body.into_data_stream()),
+        )
     }
 }

@@ -31,13 +31,28 @@ pub struct Listening {
     #[arg(long, env = "EXNAV_TOKENS_FILE", value_name = "FILE")]
     tokens_file: Option<PathBuf>,
     /// A PEM certificate chain to serve TLS with. It is also shown to `--worker-url`
-    #[arg(long, env = "EXNAV_TLS_CERT", requires = "tls_key", value_name = "FILE")]
+    #[arg(
+        long,
+        env = "EXNAV_TLS_CERT",
+        requires = "tls_key",
+        value_name = "FILE"
+    )]
     tls_cert: Option<PathBuf>,
     /// That certificate's PEM key
-    #[arg(long, env = "EXNAV_TLS_KEY", requires = "tls_cert", value_name = "FILE")]
+    #[arg(
+        long,
+        env = "EXNAV_TLS_KEY",
+        requires = "tls_cert",
+        value_name = "FILE"
+    )]
     tls_key: Option<PathBuf>,
     /// A PEM authority that must have signed every client's certificate (mutual TLS)
-    #[arg(long, env = "EXNAV_TLS_CLIENT_CA", requires = "tls_cert", value_name = "FILE")]
+    #[arg(
+        long,
+        env = "EXNAV_TLS_CLIENT_CA",
+        requires = "tls_cert",
+        value_name = "FILE"
+    )]
     tls_client_ca: Option<PathBuf>,
     /// Listen beyond loopback with neither tokens nor mutual TLS, where a mesh authenticates callers
     #[arg(long, env = "EXNAV_ALLOW_UNAUTHENTICATED", value_parser = clap::builder::BoolishValueParser::new())]
@@ -46,7 +61,12 @@ pub struct Listening {
     #[arg(long, env = "EXNAV_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<String>,
     /// Seconds to go on serving after SIGTERM while reporting not ready, so that load balancers can move on
-    #[arg(long, env = "EXNAV_DRAIN_SECONDS", default_value_t = 0, value_name = "N")]
+    #[arg(
+        long,
+        env = "EXNAV_DRAIN_SECONDS",
+        default_value_t = 0,
+        value_name = "N"
+    )]
     drain_seconds: u16,
 }
 
@@ -70,14 +90,17 @@ pub struct Server {
 }
 
 async fn bind(address: &str) -> Result<TcpListener> {
-    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address}"))
 }
 
 impl Server {
     pub async fn bind(address: &str, options: Listening) -> Result<Self> {
         let tokens = auth::tokens(options.token.as_deref(), options.tokens_file.as_deref())?;
-        let mut resolved =
-            tokio::net::lookup_host(address).await.with_context(|| format!("{address:?} is not a host and a port"))?;
+        let mut resolved = tokio::net::lookup_host(address)
+            .await
+            .with_context(|| format!("{address:?} is not a host and a port"))?;
         ensure!(
             !tokens.is_empty()
                 || options.tls_client_ca.is_some()
@@ -87,12 +110,22 @@ impl Server {
              or --tls-client-ca for mutual TLS; behind a mesh that authenticates, pass --allow-unauthenticated"
         );
         let listener = bind(address).await?;
-        Ok(Self { address: listener.local_addr()?, listener, tokens, options })
+        Ok(Self {
+            address: listener.local_addr()?,
+            listener,
+            tokens,
+            options,
+        })
     }
 
     /// Serves until SIGTERM or SIGINT. A worker among the services works meanwhile.
     pub async fn run(self, services: Services, explores: bool) -> Result<()> {
-        let Self { listener, address, tokens, options } = self;
+        let Self {
+            listener,
+            address,
+            tokens,
+            options,
+        } = self;
         let readiness = Arc::<Readiness>::default();
         let stop = CancellationToken::new();
         let signal = signal()?;
@@ -106,20 +139,42 @@ impl Server {
         services.start_upkeep(readiness.clone(), explores);
         let rpcs = services
             .routes(explores)?
-            .layer(from_fn_with_state(Arc::new(auth::Guard { tokens, store: services.store.clone() }), auth::authorise))
-            .layer(from_fn_with_state(Arc::new(Semaphore::new(services.max_calls)), observe::observe))
+            .layer(from_fn_with_state(
+                Arc::new(auth::Guard {
+                    tokens,
+                    store: services.store.clone(),
+                }),
+                auth::authorise,
+            ))
+            .layer(from_fn_with_state(
+                Arc::new(Semaphore::new(services.max_calls)),
+                observe::observe,
+            ))
             .layer(from_fn(bridge::json_to_grpc));
-        let routes = if explores { page::routes().fallback_service(rpcs) } else { rpcs };
-        let routes = routes.layer(from_fn_with_state(address.ip().is_loopback(), page::same_origin));
+        let routes = if explores {
+            page::routes().fallback_service(rpcs)
+        } else {
+            rpcs
+        };
+        let routes = routes.layer(from_fn_with_state(
+            address.ip().is_loopback(),
+            page::same_origin,
+        ));
 
         let mut server = tonic::transport::Server::builder()
             .accept_http1(true)
             .http2_keepalive_interval(Some(Duration::from_secs(60)));
         if let Some(identity) = options.credentials(None).identity()? {
-            let authority = options.tls_client_ca.as_deref().map(read).transpose()?.map(Certificate::from_pem);
-            server = server.tls_config(
-                authority.into_iter().fold(ServerTlsConfig::new().identity(identity), ServerTlsConfig::client_ca_root),
-            )?;
+            let authority = options
+                .tls_client_ca
+                .as_deref()
+                .map(read)
+                .transpose()?
+                .map(Certificate::from_pem);
+            server = server.tls_config(authority.into_iter().fold(
+                ServerTlsConfig::new().identity(identity),
+                ServerTlsConfig::client_ca_root,
+            ))?;
         }
         tracing::info!(%address, "listening");
         let serving = server.serve_with_incoming_shutdown(

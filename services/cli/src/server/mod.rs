@@ -43,7 +43,11 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { session_memory: 1024, max_calls: 256, lease_seconds: 12 }
+        Self {
+            session_memory: 1024,
+            max_calls: 256,
+            lease_seconds: 12,
+        }
     }
 }
 
@@ -60,7 +64,12 @@ pub struct Services {
 }
 
 impl Services {
-    pub async fn new(setup: &Setup, roots: Roots, remote_worker: Option<Channel>, limits: &Limits) -> Result<Self> {
+    pub async fn new(
+        setup: &Setup,
+        roots: Roots,
+        remote_worker: Option<Channel>,
+        limits: &Limits,
+    ) -> Result<Self> {
         let store = setup.store().await?;
         let work_waiting = Arc::<tokio::sync::Notify>::default();
         let (worker, embedder): (_, Arc<dyn EmbeddingService>) = match remote_worker {
@@ -68,14 +77,29 @@ impl Services {
             None => {
                 let encoders = setup.encoders()?;
                 let lease = Duration::from_secs(limits.lease_seconds.into());
-                let worker = Worker { store: store.clone(), encoders, lease, work_waiting: work_waiting.clone() };
+                let worker = Worker {
+                    store: store.clone(),
+                    encoders,
+                    lease,
+                    work_waiting: work_waiting.clone(),
+                };
                 (Some(worker.clone()), Arc::new(worker))
             }
         };
         let encoders = worker.as_ref().map(|worker| worker.encoders.clone());
         Ok(Self {
-            ingester: Ingester { store: store.clone(), models: setup.models(), roots, encoders, work_waiting },
-            explorer: Explorer::new(store.clone(), embedder.clone(), u64::from(limits.session_memory) << 20),
+            ingester: Ingester {
+                store: store.clone(),
+                models: setup.models(),
+                roots,
+                encoders,
+                work_waiting,
+            },
+            explorer: Explorer::new(
+                store.clone(),
+                embedder.clone(),
+                u64::from(limits.session_memory) << 20,
+            ),
             health: tonic_health::server::HealthReporter::new(),
             max_calls: limits.max_calls.into(),
             store,
@@ -95,7 +119,8 @@ impl Services {
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?)
             .add_service(
-                CorpusServiceServer::new(Corpora(self.ingester.clone())).max_decoding_message_size(MESSAGE_BYTES),
+                CorpusServiceServer::new(Corpora(self.ingester.clone()))
+                    .max_decoding_message_size(MESSAGE_BYTES),
             )
             .add_service(
                 EmbeddingServiceServer::from_arc(Arc::new(Shared(self.embedder.clone())))
@@ -103,7 +128,8 @@ impl Services {
             );
         if explores {
             routes = routes.add_service(
-                ExplorationServiceServer::new(self.explorer.clone()).max_decoding_message_size(MESSAGE_BYTES),
+                ExplorationServiceServer::new(self.explorer.clone())
+                    .max_decoding_message_size(MESSAGE_BYTES),
             );
         }
         Ok(routes.prepare().into_axum_router())

@@ -12,12 +12,22 @@ use tonic::{Code, Status};
 use tracing::Instrument;
 
 /// Gives a call an id, times it, and refuses it at once if too many are in progress.
-pub async fn observe(State(calls): State<Arc<Semaphore>>, request: Request, next: Next) -> Response {
-    let Some(method) = frames::method(request.uri().path()).map(|method| method.name().to_owned()) else {
+pub async fn observe(
+    State(calls): State<Arc<Semaphore>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let Some(method) = frames::method(request.uri().path()).map(|method| method.name().to_owned())
+    else {
         return next.run(request).await;
     };
-    let is_plain = |id: &&str| id.len() <= 64 && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    let given = request.headers().get("x-request-id").and_then(|id| id.to_str().ok()).filter(is_plain);
+    let is_plain =
+        |id: &&str| id.len() <= 64 && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let given = request
+        .headers()
+        .get("x-request-id")
+        .and_then(|id| id.to_str().ok())
+        .filter(is_plain);
     let request_id = given.map_or_else(|| format!("{:016x}", rand::random::<u64>()), String::from);
     let span = tracing::info_span!("call", request_id, method);
     let start = Instant::now();
@@ -26,11 +36,17 @@ pub async fn observe(State(calls): State<Arc<Semaphore>>, request: Request, next
         Err(_) => Status::resource_exhausted("the server is busy; try again shortly").into_http(),
     };
     // The status's message may quote the caller's data, so only its code is logged.
-    let code = format!("{:?}", Status::from_header_map(response.headers()).map_or(Code::Ok, |status| status.code()));
+    let code = format!(
+        "{:?}",
+        Status::from_header_map(response.headers()).map_or(Code::Ok, |status| status.code())
+    );
     tracing::info!(parent: &span, code, milliseconds = start.elapsed().as_millis() as u64, "served");
-    metrics::histogram!("exnav_rpc_seconds", "method" => method, "code" => code).record(start.elapsed());
-    response
-        .headers_mut()
-        .extend(HeaderValue::try_from(request_id).ok().map(|id| (http::HeaderName::from_static("x-request-id"), id)));
+    metrics::histogram!("exnav_rpc_seconds", "method" => method, "code" => code)
+        .record(start.elapsed());
+    response.headers_mut().extend(
+        HeaderValue::try_from(request_id)
+            .ok()
+            .map(|id| (http::HeaderName::from_static("x-request-id"), id)),
+    );
     response
 }

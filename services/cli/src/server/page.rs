@@ -6,23 +6,26 @@ use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
 use axum::routing::get;
-use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, ORIGIN, X_CONTENT_TYPE_OPTIONS};
+use http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, ORIGIN, X_CONTENT_TYPE_OPTIONS,
+};
 use http::uri::Authority;
 use tonic::Status;
 
-const POLICY: &str =
-    "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
+const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
 pub fn routes() -> Router {
-    exnav_explorer::PAGE.iter().fold(Router::new(), |router, &(path, kind, content)| {
-        let headers = [
-            (CONTENT_TYPE, kind),
-            (CONTENT_SECURITY_POLICY, POLICY),
-            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-            (CACHE_CONTROL, "no-cache"),
-        ];
-        router.route(path, get((headers, content)))
-    })
+    exnav_explorer::PAGE
+        .iter()
+        .fold(Router::new(), |router, &(path, kind, content)| {
+            let headers = [
+                (CONTENT_TYPE, kind),
+                (CONTENT_SECURITY_POLICY, POLICY),
+                (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+                (CACHE_CONTROL, "no-cache"),
+            ];
+            router.route(path, get((headers, content)))
+        })
 }
 
 fn is_local(host: &str) -> bool {
@@ -34,7 +37,11 @@ fn is_local(host: &str) -> bool {
 }
 
 /// `is_loopback` says whether the server listens on this machine alone.
-pub async fn same_origin(State(is_loopback): State<bool>, request: Request, next: Next) -> Response {
+pub async fn same_origin(
+    State(is_loopback): State<bool>,
+    request: Request,
+    next: Next,
+) -> Response {
     match refusal(&request, is_loopback) {
         Some(reason) => failure(&Status::permission_denied(reason)),
         None => next.run(request).await,
@@ -42,13 +49,25 @@ pub async fn same_origin(State(is_loopback): State<bool>, request: Request, next
 }
 
 fn refusal(request: &Request, is_loopback: bool) -> Option<&'static str> {
-    let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or("?"));
-    let host = header(HOST).or(request.uri().authority().map(Authority::as_str)).unwrap_or_default();
+    let header = |name| {
+        request
+            .headers()
+            .get(name)
+            .map(|value| value.to_str().unwrap_or("?"))
+    };
+    let host = header(HOST)
+        .or(request.uri().authority().map(Authority::as_str))
+        .unwrap_or_default();
     // A browser speaks HTTP/2 only over TLS, where the certificate already rules out a rebound name.
     if is_loopback && request.version() != http::Version::HTTP_2 && !is_local(host) {
         return Some("this server answers only to localhost");
     }
-    let is_foreign =
-        |origin: &str| origin.split_once("://").is_none_or(|(_, origin)| !origin.eq_ignore_ascii_case(host));
-    header(ORIGIN).is_some_and(is_foreign).then_some("requests from another origin are refused")
+    let is_foreign = |origin: &str| {
+        origin
+            .split_once("://")
+            .is_none_or(|(_, origin)| !origin.eq_ignore_ascii_case(host))
+    };
+    header(ORIGIN)
+        .is_some_and(is_foreign)
+        .then_some("requests from another origin are refused")
 }

@@ -12,7 +12,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use tonic_health::ServingStatus;
 
-const BUCKETS: [f64; 14] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0, 600.0];
+const BUCKETS: [f64; 14] = [
+    0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0, 600.0,
+];
 
 #[derive(Default)]
 pub struct Readiness {
@@ -27,7 +29,9 @@ impl Readiness {
 }
 
 pub fn start_metrics() -> Result<PrometheusHandle> {
-    let handle = PrometheusBuilder::new().set_buckets(&BUCKETS)?.install_recorder()?;
+    let handle = PrometheusBuilder::new()
+        .set_buckets(&BUCKETS)?
+        .install_recorder()?;
     let upkept = handle.clone();
     every(Duration::from_secs(5), move || {
         upkept.run_upkeep();
@@ -53,12 +57,23 @@ pub fn routes(metrics: PrometheusHandle, readiness: Arc<Readiness>) -> Router {
 impl Services {
     /// Sets the readiness, in both its forms, by whether the store answers.
     pub(super) async fn check(&self, readiness: &Readiness) -> exnav_wire::Result<()> {
-        let probe = async { self.store.check().await.and(self.store.queue_depth(None).await) };
+        let probe = async {
+            self.store
+                .check()
+                .await
+                .and(self.store.queue_depth(None).await)
+        };
         let depth = tokio::time::timeout(Duration::from_secs(3), probe)
             .await
             .unwrap_or(Err(exnav_store::Error::Unavailable("no answer".into())));
-        readiness.store_is_up.store(depth.is_ok(), Ordering::Relaxed);
-        let status = if readiness.is_ready() { ServingStatus::Serving } else { ServingStatus::NotServing };
+        readiness
+            .store_is_up
+            .store(depth.is_ok(), Ordering::Relaxed);
+        let status = if readiness.is_ready() {
+            ServingStatus::Serving
+        } else {
+            ServingStatus::NotServing
+        };
         for service in crate::output::CONTRACT
             .services()
             .map(|service| service.full_name().to_owned())

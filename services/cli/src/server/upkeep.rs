@@ -37,7 +37,11 @@ impl Services {
             let (explorer, store) = (explorer.clone(), store.clone());
             async move {
                 store.fail_orphaned_jobs(READER_PATIENCE).await?;
-                if explores { explorer.refresh().await } else { Ok(()) }
+                if explores {
+                    explorer.refresh().await
+                } else {
+                    Ok(())
+                }
             }
         });
         if let Some(store) = self.worker.as_ref().map(|worker| worker.store.clone()) {

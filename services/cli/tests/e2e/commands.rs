@@ -5,7 +5,15 @@ use serde_json::json;
 fn the_terminal_asks_undoes_and_ends_with_results() {
     let home = Home::new();
     let output = home.type_into(
-        &["explore", TICKETS, "--terminal", "--query", "broken on arrival", "--seed", "1"],
+        &[
+            "explore",
+            TICKETS,
+            "--terminal",
+            "--query",
+            "broken on arrival",
+            "--seed",
+            "1",
+        ],
         "n\nu\ny\ns\nwhat\nq\n",
     );
     assert!(output.ok, "{}", output.err);
@@ -13,7 +21,14 @@ fn the_terminal_asks_undoes_and_ends_with_results() {
     assert!(output.out.contains("(a second look)") && output.out.contains("\nResults: "));
     let session = text(&home.json(&["sessions", "list"])[0]["session_id"]);
     let progress = home.json(&["sessions", "progress", &session]);
-    assert_eq!([&progress["relevant"], &progress["irrelevant"], &progress["skipped"]], [1, 0, 1]);
+    assert_eq!(
+        [
+            &progress["relevant"],
+            &progress["irrelevant"],
+            &progress["skipped"]
+        ],
+        [1, 0, 1]
+    );
 }
 
 #[test]
@@ -36,16 +51,27 @@ fn the_default_learner_needs_fewer_labels_than_the_papers_on_real_texts() {
     ]);
     let [ours, papers] = [0, 1].map(|row| rows[row]["reached"][0]["labels"].as_f64().unwrap());
     assert!(ours < 20.0 && ours < papers, "{ours} against {papers}");
-    assert!(std::fs::read_to_string(home.path("simulation.svg")).unwrap().contains("<polyline"));
+    assert!(
+        std::fs::read_to_string(home.path("simulation.svg"))
+            .unwrap()
+            .contains("<polyline")
+    );
 }
 
 #[test]
 fn labels_survive_an_export_and_import_in_every_format_and_no_cell_is_a_formula() {
     let home = Home::new();
-    let rows = [("=cmd()", "@SUM(A1), \"x\"\ny"), ("'+1+1", "-5"), ("007", "東京")];
+    let rows = [
+        ("=cmd()", "@SUM(A1), \"x\"\ny"),
+        ("'+1+1", "-5"),
+        ("007", "東京"),
+    ];
     let file = home.write(
         "a.jsonl",
-        rows.map(|(id, text)| format!("{}\n", json!({ "id": id, "text": text, "verdict": "+own" }))).concat(),
+        rows.map(|(id, text)| {
+            format!("{}\n", json!({ "id": id, "text": text, "verdict": "+own" }))
+        })
+        .concat(),
     );
     home.json(&["ingest", &file, "--corpus", "c"]);
     let server = home.serve(&[]);
@@ -56,20 +82,45 @@ fn labels_survive_an_export_and_import_in_every_format_and_no_cell_is_a_formula(
     );
     let labels = |session: &str| server.call("ListLabels", json!({ "session_id": session }));
     for file in ["labels.csv", "labels.jsonl", "labels.parquet"] {
-        assert!(home.type_into(&["export", &session, "--labels", "-o", file, "--server", &server.address], "").ok);
+        assert!(
+            home.type_into(
+                &[
+                    "export",
+                    &session,
+                    "--labels",
+                    "-o",
+                    file,
+                    "--server",
+                    &server.address
+                ],
+                ""
+            )
+            .ok
+        );
         assert_eq!(
-            labels(&text(&home.json(&["import", file, "--corpus", "c"])["session_id"])),
+            labels(&text(
+                &home.json(&["import", file, "--corpus", "c"])["session_id"]
+            )),
             labels(&session),
             "{file}"
         );
     }
     let csv = home.type_into(&["export", &session], "").out;
-    let records: Vec<Vec<String>> =
-        csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect();
+    let records: Vec<Vec<String>> = csv::Reader::from_reader(csv.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect();
     assert_eq!(
         records,
         [
-            ["'=cmd()", "1", "relevant", "'=me", "'@SUM(A1), \"x\"\ny", "'+own"],
+            [
+                "'=cmd()",
+                "1",
+                "relevant",
+                "'=me",
+                "'@SUM(A1), \"x\"\ny",
+                "'+own"
+            ],
             ["''+1+1", "1", "relevant", "'=me", "-5", "'+own"]
         ]
     );
@@ -89,20 +140,44 @@ fn search_and_tokens_find_what_is_alike() {
         "--filter",
         "channel=chat",
     ]);
-    assert!(each(&found, "/item_id").iter().filter(|id| topic("damaged goods").contains(id)).count() >= 2, "{found}");
+    assert!(
+        each(&found, "/item_id")
+            .iter()
+            .filter(|id| topic("damaged goods").contains(id))
+            .count()
+            >= 2,
+        "{found}"
+    );
     for method in ["kmeans", "projections"] {
         let tokens = |extra: &[&str]| {
-            let output = home.type_into(&[&["tokens", "--corpus", "tickets", "--method", method], extra].concat(), "");
-            json!(output.out.lines().map(|line| line.parse().unwrap()).collect::<Vec<serde_json::Value>>())
+            let output = home.type_into(
+                &[
+                    &["tokens", "--corpus", "tickets", "--method", method],
+                    extra,
+                ]
+                .concat(),
+                "",
+            );
+            json!(
+                output
+                    .out
+                    .lines()
+                    .map(|line| line.parse().unwrap())
+                    .collect::<Vec<serde_json::Value>>()
+            )
         };
         let all = tokens(&[]);
         let query = text(&tokens(&["--text", "I want to cancel my subscription"])[0]["tokens"]);
         let shared = |item: &&serde_json::Value| {
-            text(&item["tokens"]).split(' ').zip(query.split(' ')).filter(|(a, b)| a == b).count()
+            text(&item["tokens"])
+                .split(' ')
+                .zip(query.split(' '))
+                .filter(|(a, b)| a == b)
+                .count()
         };
-        assert!(
-            topic("leaving").contains(&text(&all.as_array().unwrap().iter().max_by_key(shared).unwrap()["item_id"]))
-        );
+        assert!(topic("leaving").contains(&text(
+            &all.as_array().unwrap().iter().max_by_key(shared).unwrap()["item_id"]
+        )));
     }
 }
 
@@ -110,16 +185,24 @@ fn search_and_tokens_find_what_is_alike() {
 fn a_missing_gpu_or_model_fails_clearly_and_creates_nothing() {
     let home = Home::new();
     assert!(
-        home.refusal(&["ingest", TICKETS, "--corpus", "c", "--device", "cuda"]).contains("--device cuda needs a GPU")
+        home.refusal(&["ingest", TICKETS, "--corpus", "c", "--device", "cuda"])
+            .contains("--device cuda needs a GPU")
     );
-    assert!(home.refusal(&["ingest", TICKETS, "--corpus", "c", "--model", "resnet50"]).contains("use minilm"));
+    assert!(
+        home.refusal(&["ingest", TICKETS, "--corpus", "c", "--model", "resnet50"])
+            .contains("use minilm")
+    );
     assert_eq!(home.json(&["corpora", "list"]), json!([]));
 }
 
 #[test]
 fn the_reference_pages_are_up_to_date() {
     for page in ["api", "cli"] {
-        let written = std::fs::read_to_string(format!("{}/../../docs/{page}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let written = std::fs::read_to_string(format!(
+            "{}/../../docs/{page}.md",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap();
         assert!(
             Home::new().type_into(&["reference", page], "").out == written,
             "run `exnav reference {page} > docs/{page}.md`"

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 pub const TICKETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tickets.csv");
-pub const TOPICS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tickets-topics.csv");
+pub const TOPICS: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../examples/tickets-topics.csv"
+);
 
 /// A folder with a store of its own.
 pub struct Home(pub tempfile::TempDir);
@@ -38,17 +41,34 @@ impl Home {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_exnav"));
-        command.args(arguments).current_dir(&self.0).env("EXNAV_DATA_DIR", self.path("data")).env_remove("RUST_LOG");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(arguments)
+            .current_dir(&self.0)
+            .env("EXNAV_DATA_DIR", self.path("data"))
+            .env_remove("RUST_LOG");
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
     pub fn type_into(&self, arguments: &[&str], input: &str) -> Output {
         let mut child = self.command(arguments).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Output { ok: output.status.success(), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Output {
+            ok: output.status.success(),
+            out,
+            err,
+        }
     }
 
     pub fn json(&self, arguments: &[&str]) -> Value {
@@ -70,15 +90,23 @@ impl Home {
 
     pub fn start(&self, arguments: &[&str]) -> Server {
         let mut process = self.command(arguments).spawn().unwrap();
-        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let listening = lines.find(|line| line.contains("\"listening\"") || line.starts_with("error")).unwrap();
+        let mut lines = BufReader::new(process.stderr.take().unwrap())
+            .lines()
+            .map(Result::unwrap);
+        let listening = lines
+            .find(|line| line.contains("\"listening\"") || line.starts_with("error"))
+            .unwrap();
         std::thread::spawn(move || lines.for_each(drop));
-        let address = text(&serde_json::from_str::<Value>(&listening).expect(&listening)["address"]);
+        let address =
+            text(&serde_json::from_str::<Value>(&listening).expect(&listening)["address"]);
         Server {
             process,
             address,
             token: String::new(),
-            client: reqwest::blocking::Client::builder().no_proxy().build().unwrap(),
+            client: reqwest::blocking::Client::builder()
+                .no_proxy()
+                .build()
+                .unwrap(),
         }
     }
 }
@@ -93,16 +121,26 @@ pub struct Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        self.process
+            .kill()
+            .and_then(|()| self.process.wait())
+            .unwrap();
     }
 }
 
 pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a text")).into()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a text"))
+        .into()
 }
 
 pub fn each(list: &Value, pointer: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|entry| text(entry.pointer(pointer).unwrap())).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| text(entry.pointer(pointer).unwrap()))
+        .collect()
 }
 
 pub fn label(id: &str, relevant: bool) -> Value {
@@ -123,13 +161,29 @@ impl Server {
     /// The last message that a call sends, or its error.
     pub fn try_call(&self, method: &str, request: &Value) -> Value {
         let pool = prost_reflect::DescriptorPool::decode(exnav_proto::DESCRIPTORS).unwrap();
-        let service = pool.services().find(|service| service.methods().any(|own| own.name() == method)).unwrap();
+        let service = pool
+            .services()
+            .find(|service| service.methods().any(|own| own.name() == method))
+            .unwrap();
         let call = self
             .client
-            .post(format!("http://{}/{}/{method}", self.address, service.full_name()))
+            .post(format!(
+                "http://{}/{}/{method}",
+                self.address,
+                service.full_name()
+            ))
             .bearer_auth(&self.token);
-        serde_json::from_str(call.body(request.to_string()).send().unwrap().text().unwrap().lines().last().unwrap())
-            .unwrap()
+        serde_json::from_str(
+            call.body(request.to_string())
+                .send()
+                .unwrap()
+                .text()
+                .unwrap()
+                .lines()
+                .last()
+                .unwrap(),
+        )
+        .unwrap()
     }
 
     pub fn call(&self, method: &str, request: Value) -> Value {
@@ -142,14 +196,19 @@ impl Server {
     pub fn refuses(&self, method: &str, request: Value, status: &str, cause: &str) {
         let response = self.try_call(method, &request);
         assert!(
-            response["error"]["status"] == status && text(&response["error"]["message"]).contains(cause),
+            response["error"]["status"] == status
+                && text(&response["error"]["message"]).contains(cause),
             "{method} {request}: {response}"
         );
     }
 
     /// Makes a call that starts a job, and returns the job when it is over.
     pub fn job(&self, method: &str, request: Value) -> Value {
-        self.call("WatchJob", json!({ "job_id": self.call(method, request)["job"]["jobId"] }))["job"].take()
+        self.call(
+            "WatchJob",
+            json!({ "job_id": self.call(method, request)["job"]["jobId"] }),
+        )["job"]
+            .take()
     }
 
     pub fn session(&self, request: Value) -> String {
@@ -157,26 +216,46 @@ impl Server {
     }
 
     pub fn next(&self, session: &str, count: usize) -> Vec<String> {
-        each(&self.call("NextExamples", json!({ "session_id": session, "count": count }))["examples"], "/item/itemId")
+        each(
+            &self.call(
+                "NextExamples",
+                json!({ "session_id": session, "count": count }),
+            )["examples"],
+            "/item/itemId",
+        )
     }
 
     pub fn tell(&self, session: &str, id: &str, relevant: bool) {
-        self.call("SubmitLabels", json!({ "session_id": session, "labels": [label(id, relevant)] }));
+        self.call(
+            "SubmitLabels",
+            json!({ "session_id": session, "labels": [label(id, relevant)] }),
+        );
     }
 
     pub fn answer(&self, session: &str, wanted: &[String], questions: usize) {
-        (0..questions).flat_map(|_| self.next(session, 1)).for_each(|id| self.tell(session, &id, wanted.contains(&id)));
+        (0..questions)
+            .flat_map(|_| self.next(session, 1))
+            .for_each(|id| self.tell(session, &id, wanted.contains(&id)));
     }
 
     pub fn labelled(&self, session: &str) -> Vec<String> {
-        each(&self.call("ListLabels", json!({ "session_id": session, "page_size": 1000 }))["labels"], "/label/itemId")
+        each(
+            &self.call(
+                "ListLabels",
+                json!({ "session_id": session, "page_size": 1000 }),
+            )["labels"],
+            "/label/itemId",
+        )
     }
 
     /// Through pages of seven.
     pub fn results(&self, session: &str) -> Vec<String> {
         let (mut ids, mut token) = (Vec::new(), String::new());
         loop {
-            let page = self.call("ListResults", json!({ "session_id": session, "page_size": 7, "page_token": token }));
+            let page = self.call(
+                "ListResults",
+                json!({ "session_id": session, "page_size": 7, "page_token": token }),
+            );
             ids.extend(each(&page["results"], "/item/itemId"));
             token = text(&page["nextPageToken"]);
             if token.is_empty() {

@@ -14,66 +14,132 @@ fn a_session_finds_a_topic_and_outlives_a_killed_server() {
     assert_eq!(server.labelled(&session), server.labelled(&twin));
     let results = server.results(&session);
     let next = server.next(&session, 5);
-    assert!(2 * results.iter().filter(|id| wanted.contains(id)).count() * 100 >= 80 * (results.len() + wanted.len()));
+    assert!(
+        2 * results.iter().filter(|id| wanted.contains(id)).count() * 100
+            >= 80 * (results.len() + wanted.len())
+    );
     drop(server);
     let server = home.serve(&[]);
-    assert_eq!((server.results(&session), server.next(&session, 5)), (results, next));
-    let contents = [json!({ "text": "Please terminate my plan." }), json!({ "text": "The bowl arrived cracked." })];
-    let scores =
-        server.call("Classify", json!({ "session_id": session, "contents": contents }))["probabilities"].take();
-    assert!(scores[0].as_f64() > Some(0.5) && scores[1].as_f64() < Some(0.5), "{scores}");
+    assert_eq!(
+        (server.results(&session), server.next(&session, 5)),
+        (results, next)
+    );
+    let contents = [
+        json!({ "text": "Please terminate my plan." }),
+        json!({ "text": "The bowl arrived cracked." }),
+    ];
+    let scores = server.call(
+        "Classify",
+        json!({ "session_id": session, "contents": contents }),
+    )["probabilities"]
+        .take();
+    assert!(
+        scores[0].as_f64() > Some(0.5) && scores[1].as_f64() < Some(0.5),
+        "{scores}"
+    );
 }
 
 #[test]
 fn labels_can_be_retried_changed_skipped_undone_and_forked() {
     let home = Home::with_tickets();
     let (server, replica) = (home.serve(&[]), home.serve(&[]));
-    let session =
-        server.session(json!({ "corpus_id": "tickets", "strategy": "STRATEGY_RARU", "learner": "LEARNER_GBDT" }));
-    let first = json!({ "session_id": session, "labels": [label("T001", true)], "request_id": "one" });
+    let session = server.session(
+        json!({ "corpus_id": "tickets", "strategy": "STRATEGY_RARU", "learner": "LEARNER_GBDT" }),
+    );
+    let first =
+        json!({ "session_id": session, "labels": [label("T001", true)], "request_id": "one" });
     server.call("SubmitLabels", first.clone());
     replica.tell(&session, "T001", false);
     replica.call("SubmitLabels", first);
-    assert!(!server.results(&session).contains(&"T001".into()), "a late retry changes nothing");
+    assert!(
+        !server.results(&session).contains(&"T001".into()),
+        "a late retry changes nothing"
+    );
     server.refuses(
         "SubmitLabels",
         json!({ "session_id": session, "labels": [label("T002", true)], "request_id": "one" }),
         "INVALID_ARGUMENT",
         "request_id",
     );
-    let fork = text(&server.call("ForkSession", json!({ "session_id": session }))["session"]["sessionId"]);
+    let fork =
+        text(&server.call("ForkSession", json!({ "session_id": session }))["session"]["sessionId"]);
     for server in [&server, &replica] {
         assert_eq!(
-            server.call("UndoLabel", json!({ "session_id": session, "request_id": "undo" }))["item"]["itemId"],
+            server.call(
+                "UndoLabel",
+                json!({ "session_id": session, "request_id": "undo" })
+            )["item"]["itemId"],
             "T001"
         );
     }
-    assert_eq!((replica.results(&session), replica.results(&fork)), (vec!["T001".into()], vec![]));
+    assert_eq!(
+        (replica.results(&session), replica.results(&fork)),
+        (vec!["T001".into()], vec![])
+    );
     server.call("UndoLabel", json!({ "session_id": session }));
     assert_eq!(server.next(&session, 1), ["T001"]);
-    server.refuses("UndoLabel", json!({ "session_id": session }), "FAILED_PRECONDITION", "no label");
+    server.refuses(
+        "UndoLabel",
+        json!({ "session_id": session }),
+        "FAILED_PRECONDITION",
+        "no label",
+    );
     server.call(
         "SubmitLabels",
         json!({ "session_id": session, "labels": [{ "item_id": "T001", "verdict": "VERDICT_SKIP" }] }),
     );
     assert!(!server.next(&session, 100).contains(&"T001".into()));
     replica.call("DeleteSession", json!({ "session_id": session }));
-    server.refuses("NextExamples", json!({ "session_id": session }), "NOT_FOUND", "session_id");
-    assert_eq!(each(&server.call("ListSessions", json!({}))["sessions"], "/sessionId"), [fork]);
+    server.refuses(
+        "NextExamples",
+        json!({ "session_id": session }),
+        "NOT_FOUND",
+        "session_id",
+    );
+    assert_eq!(
+        each(
+            &server.call("ListSessions", json!({}))["sessions"],
+            "/sessionId"
+        ),
+        [fork]
+    );
 }
 
 #[test]
 fn a_wrong_call_names_its_field_and_changes_nothing() {
     let home = Home::with_tickets();
     let server = home.serve(&[]);
-    server.call("CreateCorpus", json!({ "corpus_id": "empty", "kind": "CORPUS_KIND_VECTORS" }));
+    server.call(
+        "CreateCorpus",
+        json!({ "corpus_id": "empty", "kind": "CORPUS_KIND_VECTORS" }),
+    );
     let id = server.session(json!({ "corpus_id": "tickets" }));
     let (invalid, missing) = ("INVALID_ARGUMENT", "NOT_FOUND");
     for (method, request, status, cause) in [
-        ("CreateSession", json!({}), invalid, "corpus_id: is required"),
-        ("CreateSession", json!({ "corpus_id": "nope" }), missing, "corpus_id"),
-        ("CreateSession", json!({ "corpus_id": "empty" }), "FAILED_PRECONDITION", "no items"),
-        ("CreateSession", json!({ "corpus_id": "tickets", "strategy": 99 }), invalid, "strategy"),
+        (
+            "CreateSession",
+            json!({}),
+            invalid,
+            "corpus_id: is required",
+        ),
+        (
+            "CreateSession",
+            json!({ "corpus_id": "nope" }),
+            missing,
+            "corpus_id",
+        ),
+        (
+            "CreateSession",
+            json!({ "corpus_id": "empty" }),
+            "FAILED_PRECONDITION",
+            "no items",
+        ),
+        (
+            "CreateSession",
+            json!({ "corpus_id": "tickets", "strategy": 99 }),
+            invalid,
+            "strategy",
+        ),
         (
             "CreateSession",
             json!({ "corpus_id": "tickets", "examples": [{ "image": "AA==" }] }),
@@ -86,7 +152,12 @@ fn a_wrong_call_names_its_field_and_changes_nothing() {
             invalid,
             "filter",
         ),
-        ("CreateSession", json!({ "corpus_id": "tickets", "columns": ["channel"] }), invalid, "only a table"),
+        (
+            "CreateSession",
+            json!({ "corpus_id": "tickets", "columns": ["channel"] }),
+            invalid,
+            "only a table",
+        ),
         (
             "SubmitLabels",
             json!({ "session_id": id, "labels": [label("T001", true), label("nope", true)] }),
@@ -99,37 +170,83 @@ fn a_wrong_call_names_its_field_and_changes_nothing() {
             invalid,
             "labels[1].verdict",
         ),
-        ("NextExamples", json!({ "session_id": id, "count": 101 }), invalid, "count"),
-        ("NextExamples", json!({ "session_id": id, "cuont": 1 }), invalid, "cuont"),
-        ("ListResults", json!({ "session_id": id, "page_token": "x" }), invalid, "page_token"),
-        ("PruneBags", json!({ "session_id": id, "bag_ids": ["99"] }), missing, "bag_ids"),
+        (
+            "NextExamples",
+            json!({ "session_id": id, "count": 101 }),
+            invalid,
+            "count",
+        ),
+        (
+            "NextExamples",
+            json!({ "session_id": id, "cuont": 1 }),
+            invalid,
+            "cuont",
+        ),
+        (
+            "ListResults",
+            json!({ "session_id": id, "page_token": "x" }),
+            invalid,
+            "page_token",
+        ),
+        (
+            "PruneBags",
+            json!({ "session_id": id, "bag_ids": ["99"] }),
+            missing,
+            "bag_ids",
+        ),
         (
             "SearchSimilar",
             json!({ "corpus_id": "tickets", "query": { "content": { "vector": { "values": [1] } } } }),
             invalid,
             "has 1 values",
         ),
-        ("CreateCorpus", json!({ "corpus_id": "tickets", "kind": "CORPUS_KIND_TEXTS" }), "ALREADY_EXISTS", "corpus_id"),
-        ("CreateCorpus", json!({ "corpus_id": "../x", "kind": "CORPUS_KIND_TEXTS" }), invalid, "corpus_id"),
+        (
+            "CreateCorpus",
+            json!({ "corpus_id": "tickets", "kind": "CORPUS_KIND_TEXTS" }),
+            "ALREADY_EXISTS",
+            "corpus_id",
+        ),
+        (
+            "CreateCorpus",
+            json!({ "corpus_id": "../x", "kind": "CORPUS_KIND_TEXTS" }),
+            invalid,
+            "corpus_id",
+        ),
     ] {
         server.refuses(method, request, status, cause);
     }
     assert_eq!(server.labelled(&id), [""; 0]);
-    assert_eq!(each(&server.call("ListSessions", json!({}))["sessions"], "/sessionId"), [id]);
+    assert_eq!(
+        each(
+            &server.call("ListSessions", json!({}))["sessions"],
+            "/sessionId"
+        ),
+        [id]
+    );
 }
 
 #[test]
 fn filters_limit_a_session_and_authors_get_their_own_questions() {
     let home = Home::with_tickets();
     let (server, replica) = (home.serve(&[]), home.serve(&[]));
-    let listed = server.session(json!({ "corpus_id": "tickets", "filter": { "item_ids": ["T003", "T009"] } }));
+    let listed = server
+        .session(json!({ "corpus_id": "tickets", "filter": { "item_ids": ["T003", "T009"] } }));
     assert_eq!(
-        server.next(&listed, 10).into_iter().collect::<std::collections::BTreeSet<_>>(),
+        server
+            .next(&listed, 10)
+            .into_iter()
+            .collect::<std::collections::BTreeSet<_>>(),
         ["T003".into(), "T009".into()].into()
     );
-    let session = server.session(json!({ "corpus_id": "tickets", "filter": { "metadata": { "channel": "chat" } } }));
+    let session = server.session(
+        json!({ "corpus_id": "tickets", "filter": { "metadata": { "channel": "chat" } } }),
+    );
     let ask = |server: &Server, author| {
-        server.call("NextExamples", json!({ "session_id": session, "count": 8, "author": author }))["examples"].take()
+        server.call(
+            "NextExamples",
+            json!({ "session_id": session, "count": 8, "author": author }),
+        )["examples"]
+            .take()
     };
     let first = ask(&server, "first");
     let second = ask(&replica, "second");
@@ -137,11 +254,20 @@ fn filters_limit_a_session_and_authors_get_their_own_questions() {
     let [first, second] = [first, second].map(|examples| each(&examples, "/item/itemId"));
     assert!(first.iter().all(|id| !second.contains(id)));
     for (author, id) in [("first", &first[0]), ("second", &second[0])] {
-        server.call("SubmitLabels", json!({ "session_id": session, "labels": [label(id, true)], "author": author }));
+        server.call(
+            "SubmitLabels",
+            json!({ "session_id": session, "labels": [label(id, true)], "author": author }),
+        );
     }
-    server.call("UndoLabel", json!({ "session_id": session, "author": "first" }));
+    server.call(
+        "UndoLabel",
+        json!({ "session_id": session, "author": "first" }),
+    );
     assert_eq!(
-        each(&server.call("ListLabels", json!({ "session_id": session }))["labels"], "/label/author"),
+        each(
+            &server.call("ListLabels", json!({ "session_id": session }))["labels"],
+            "/label/author"
+        ),
         ["second"]
     );
 }
@@ -150,8 +276,16 @@ fn filters_limit_a_session_and_authors_get_their_own_questions() {
 fn an_explorer_without_a_worker_has_one_embed_for_it() {
     let home = Home::new();
     let worker = home.start(&["worker", "--listen", "127.0.0.1:0"]);
-    let explorer = home.serve(&["--worker-url", &worker.address, "--model-dir", "/nonexistent"]);
-    explorer.call("CreateCorpus", json!({ "corpus_id": "c", "kind": "CORPUS_KIND_TEXTS" }));
+    let explorer = home.serve(&[
+        "--worker-url",
+        &worker.address,
+        "--model-dir",
+        "/nonexistent",
+    ]);
+    explorer.call(
+        "CreateCorpus",
+        json!({ "corpus_id": "c", "kind": "CORPUS_KIND_TEXTS" }),
+    );
     explorer.job(
         "IngestItems",
         json!({ "corpus_id": "c", "items": [{ "item_id": "only", "content": { "text": "a cat" } }] }),
@@ -159,6 +293,14 @@ fn an_explorer_without_a_worker_has_one_embed_for_it() {
     let session = explorer.session(json!({ "corpus_id": "c", "query_text": "kittens" }));
     drop(worker);
     explorer.answer(&session, &["only".into()], 2);
-    assert_eq!((explorer.results(&session), explorer.next(&session, 1)), (vec!["only".into()], vec![]));
-    explorer.refuses("CreateSession", json!({ "corpus_id": "c", "query_text": "kittens" }), "UNAVAILABLE", "");
+    assert_eq!(
+        (explorer.results(&session), explorer.next(&session, 1)),
+        (vec!["only".into()], vec![])
+    );
+    explorer.refuses(
+        "CreateSession",
+        json!({ "corpus_id": "c", "query_text": "kittens" }),
+        "UNAVAILABLE",
+        "",
+    );
 }

@@ -45,7 +45,9 @@ impl Preprocessing {
     fn tensor(&self, picture: &RgbImage) -> Result<Vec<f32>, Problem> {
         let sides = [picture.width(), picture.height()].map(f64::from);
         let resized = match self.fit {
-            Fit::ShortSide(short) => sides.map(|side| (side * f64::from(short) / sides[0].min(sides[1])).floor()),
+            Fit::ShortSide(short) => {
+                sides.map(|side| (side * f64::from(short) / sides[0].min(sides[1])).floor())
+            }
             Fit::Stretch(size) => size.map(f64::from),
         };
         // Only the part that the crop keeps is resized.
@@ -55,12 +57,25 @@ impl Preprocessing {
             let start = ((resized[axis] - kept) / 2.0).round_ties_even() * zoom;
             (start, (kept * zoom).min(sides[axis] - start - 1e-9))
         });
-        let filter = if self.bilinear { FilterType::Bilinear } else { FilterType::CatmullRom };
-        let pixels = resize(picture, self.size, ResizeOptions::new().crop(left, top, width, height), filter)?;
+        let filter = if self.bilinear {
+            FilterType::Bilinear
+        } else {
+            FilterType::CatmullRom
+        };
+        let pixels = resize(
+            picture,
+            self.size,
+            ResizeOptions::new().crop(left, top, width, height),
+            filter,
+        )?;
         let plane = |channel: usize| {
             let gain = self.scale / self.deviation[channel];
             let offset = self.mean[channel] / self.deviation[channel];
-            pixels.as_chunks::<3>().0.iter().map(move |pixel| f32::from(pixel[channel]) * gain - offset)
+            pixels
+                .as_chunks::<3>()
+                .0
+                .iter()
+                .map(move |pixel| f32::from(pixel[channel]) * gain - offset)
         };
         let mut tensor = Vec::with_capacity(pixels.len());
         (0..3).for_each(|channel| tensor.extend(plane(channel)));
@@ -74,19 +89,40 @@ fn resize(
     options: ResizeOptions,
     filter: FilterType,
 ) -> Result<Vec<u8>, Problem> {
-    let source = ImageRef::new(picture.width(), picture.height(), picture.as_raw(), PixelType::U8x3)?;
+    let source = ImageRef::new(
+        picture.width(),
+        picture.height(),
+        picture.as_raw(),
+        PixelType::U8x3,
+    )?;
     let mut resized = Image::new(width, height, PixelType::U8x3);
-    Resizer::new().resize(&source, &mut resized, &options.resize_alg(ResizeAlg::Convolution(filter)))?;
+    Resizer::new().resize(
+        &source,
+        &mut resized,
+        &options.resize_alg(ResizeAlg::Convolution(filter)),
+    )?;
     Ok(resized.into_vec())
 }
 
 fn thumbnail(picture: &RgbImage) -> Result<Vec<u8>, Problem> {
     let longest = picture.width().max(picture.height()).max(THUMBNAIL_SIDE);
-    let shrink = |side: u32| (u64::from(side) * u64::from(THUMBNAIL_SIDE) / u64::from(longest)).max(1) as u32;
+    let shrink = |side: u32| {
+        (u64::from(side) * u64::from(THUMBNAIL_SIDE) / u64::from(longest)).max(1) as u32
+    };
     let [width, height] = [picture.width(), picture.height()].map(shrink);
-    let pixels = resize(picture, [width, height], ResizeOptions::new(), FilterType::CatmullRom)?;
+    let pixels = resize(
+        picture,
+        [width, height],
+        ResizeOptions::new(),
+        FilterType::CatmullRom,
+    )?;
     let mut jpeg = Vec::new();
-    JpegEncoder::new_with_quality(&mut jpeg, 78).encode(&pixels, width, height, image::ExtendedColorType::Rgb8)?;
+    JpegEncoder::new_with_quality(&mut jpeg, 78).encode(
+        &pixels,
+        width,
+        height,
+        image::ExtendedColorType::Rgb8,
+    )?;
     Ok(jpeg)
 }
 
@@ -98,25 +134,48 @@ pub(super) struct ImageEncoder {
 
 impl ImageEncoder {
     pub fn new(network: Network, preprocessing: Preprocessing) -> Result<Self, Problem> {
-        let [_] = network.inputs[..] else { return Err("its graph must have one input, the pixels".into()) };
+        let [_] = network.inputs[..] else {
+            return Err("its graph must have one input, the pixels".into());
+        };
         let output = network.output(&["image_embeds", "pooler_output", "last_hidden_state"]);
-        let output = output.or(network.outputs.first().cloned()).ok_or("its graph has no output")?;
-        Ok(Self { network, output, preprocessing })
+        let output = output
+            .or(network.outputs.first().cloned())
+            .ok_or("its graph has no output")?;
+        Ok(Self {
+            network,
+            output,
+            preprocessing,
+        })
     }
 
     pub fn encode(&self, bytes: &[u8], purpose: Purpose) -> Result<Encoded, Problem> {
         let [width, height] = self.preprocessing.size.map(|side| side as usize);
         let picture = picture::decode(bytes, THUMBNAIL_SIDE.max(width.max(height) as u32 * 3 / 2))?;
-        let pixels = Tensor::from_array(([1, 3, height, width], self.preprocessing.tensor(&picture)?))?;
-        let Output { shape, mut values } =
-            self.network.run(vec![(&self.network.inputs[0], pixels.into())], &self.output)?;
+        let pixels =
+            Tensor::from_array(([1, 3, height, width], self.preprocessing.tensor(&picture)?))?;
+        let Output { shape, mut values } = self
+            .network
+            .run(vec![(&self.network.inputs[0], pixels.into())], &self.output)?;
         match shape[..] {
             // A transformer's first token stands for the picture.
             [_, _, size] => values.truncate(size),
-            [_, _, rows, columns] => values = values.chunks(rows * columns).map(|map| map.iter().sum()).collect(),
+            [_, _, rows, columns] => {
+                values = values
+                    .chunks(rows * columns)
+                    .map(|map| map.iter().sum())
+                    .collect()
+            }
             _ => {}
         }
-        let thumbnail = if purpose == Purpose::Corpus { thumbnail(&picture)? } else { Vec::new() };
-        Ok(Encoded { vector: values, thumbnail, ..Default::default() })
+        let thumbnail = if purpose == Purpose::Corpus {
+            thumbnail(&picture)?
+        } else {
+            Vec::new()
+        };
+        Ok(Encoded {
+            vector: values,
+            thumbnail,
+            ..Default::default()
+        })
     }
 }

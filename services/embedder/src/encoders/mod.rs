@@ -60,11 +60,18 @@ impl Encoder {
             _ => Err("the content does not suit the corpus's encoder".into()),
         };
         // libjpeg reports its errors by unwinding, and any decoder may panic on a damaged file.
-        let encoded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(encode)).map_err(|panic| {
-            format!("the item is damaged or cut short ({})", panic.downcast_ref::<String>().map_or("no details", |m| m))
-        })?;
+        let encoded =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(encode)).map_err(|panic| {
+                format!(
+                    "the item is damaged or cut short ({})",
+                    panic.downcast_ref::<String>().map_or("no details", |m| m)
+                )
+            })?;
         let encoded = encoded.map_err(|problem| problem.to_string())?;
-        Ok(Encoded { vector: crate::item::unit(encoded.vector)?, ..encoded })
+        Ok(Encoded {
+            vector: crate::item::unit(encoded.vector)?,
+            ..encoded
+        })
     }
 
     pub fn check(&self, profile: &Profile) -> Result<()> {
@@ -109,11 +116,19 @@ impl Encoders {
         }
         let key = (profile.model.clone(), profile.kind);
         // A lock for each model, so that one download holds up no other model's calls.
-        let slot = self.loaded.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = self
+            .loaded
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if slot.is_none() {
             let encoder = catalog::load(&profile.model, profile.kind, &self.folder, self.device);
-            let unusable = |problem| Error::Precondition(format!("cannot use model {}: {problem}", profile.model));
+            let unusable = |problem| {
+                Error::Precondition(format!("cannot use model {}: {problem}", profile.model))
+            };
             *slot = Some(Arc::new(encoder.map_err(unusable)?));
         }
         slot.iter().try_for_each(|encoder| encoder.check(profile))?;
@@ -122,7 +137,8 @@ impl Encoders {
 
     /// Fails if a GPU was asked for and cannot be had.
     pub fn check_device(&self) -> Result<()> {
-        let check = || runtime::start(&self.folder).and_then(|()| runtime::builder(self.device).map(drop));
+        let check =
+            || runtime::start(&self.folder).and_then(|()| runtime::builder(self.device).map(drop));
         if self.device == Device::Cpu {
             Ok(())
         } else {

@@ -77,11 +77,21 @@ pub(super) struct Attribute {
 }
 
 pub(super) fn integer(name: &str, value: i64) -> Attribute {
-    Attribute { name: name.into(), integer: Some(value), integers: Vec::new(), kind: 2 }
+    Attribute {
+        name: name.into(),
+        integer: Some(value),
+        integers: Vec::new(),
+        kind: 2,
+    }
 }
 
 pub(super) fn integers(name: &str, values: &[i64]) -> Attribute {
-    Attribute { name: name.into(), integer: None, integers: values.into(), kind: 7 }
+    Attribute {
+        name: name.into(),
+        integer: None,
+        integers: values.into(),
+        kind: 7,
+    }
 }
 
 #[derive(Message)]
@@ -131,8 +141,18 @@ struct Side {
 }
 
 fn floats(name: &str, shape: Option<&[i64]>) -> Value {
-    let shape = shape.map(|shape| Shape { sides: shape.iter().map(|&length| Side { length }).collect() });
-    Value { name: name.into(), kind: Some(Type { tensor: Some(TensorType { element: FLOAT, shape }) }) }
+    let shape = shape.map(|shape| Shape {
+        sides: shape.iter().map(|&length| Side { length }).collect(),
+    });
+    Value {
+        name: name.into(),
+        kind: Some(Type {
+            tensor: Some(TensorType {
+                element: FLOAT,
+                shape,
+            }),
+        }),
+    }
 }
 
 /// Each method returns the name of the value that it adds.
@@ -157,7 +177,12 @@ impl Graph {
     pub fn node(&mut self, operator: &str, inputs: &[&str], attributes: Vec<Attribute>) -> String {
         let output = format!("value{}", self.nodes.len());
         let inputs = inputs.iter().map(|&name| name.into()).collect();
-        self.nodes.push(Node { inputs, output: output.clone(), operator: operator.into(), attributes });
+        self.nodes.push(Node {
+            inputs,
+            output: output.clone(),
+            operator: operator.into(),
+            attributes,
+        });
         output
     }
 
@@ -165,6 +190,11 @@ impl Graph {
     pub fn finish(mut self, output: &str) -> Vec<u8> {
         self.outputs.push(floats(output, None));
         self.name = "encoder".into();
-        Model { ir_version: 8, graph: Some(self), operator_sets: vec![OperatorSet { version: 13 }] }.encode_to_vec()
+        Model {
+            ir_version: 8,
+            graph: Some(self),
+            operator_sets: vec![OperatorSet { version: 13 }],
+        }
+        .encode_to_vec()
     }
 }

@@ -15,9 +15,20 @@ pub(super) struct Architecture {
 }
 
 impl Architecture {
-    pub const RESNET18: Self = Self { blocks: [2, 2, 2, 2], convolutions_per_block: 2, ranges: None };
-    pub const RESNET18_INT8: Self = Self { ranges: Some(&RESNET18_RANGES), ..Self::RESNET18 };
-    pub const RESNET50: Self = Self { blocks: [3, 4, 6, 3], convolutions_per_block: 3, ranges: None };
+    pub const RESNET18: Self = Self {
+        blocks: [2, 2, 2, 2],
+        convolutions_per_block: 2,
+        ranges: None,
+    };
+    pub const RESNET18_INT8: Self = Self {
+        ranges: Some(&RESNET18_RANGES),
+        ..Self::RESNET18
+    };
+    pub const RESNET50: Self = Self {
+        blocks: [3, 4, 6, 3],
+        convolutions_per_block: 3,
+        ranges: None,
+    };
 }
 
 /// Printed by `tests/reference/calibrate.py`.
@@ -69,11 +80,19 @@ struct Writer<'a> {
 
 pub(super) fn graph(weights: &[u8], architecture: Architecture) -> Result<Vec<u8>, Problem> {
     let ranges = architecture.ranges.unwrap_or_default().iter();
-    let mut writer = Writer { graph: Graph::default(), weights: SafeTensors::deserialize(weights)?, ranges };
+    let mut writer = Writer {
+        graph: Graph::default(),
+        weights: SafeTensors::deserialize(weights)?,
+        ranges,
+    };
     let pixels = writer.graph.input("pixel_values", &[1, 3, 224, 224]);
     let pixels = writer.activation(pixels, false);
     let stem = writer.convolution(&pixels, "conv1", "bn1", 2, true)?;
-    let pooling = vec![integers("kernel_shape", &[3, 3]), integers("strides", &[2, 2]), integers("pads", &[1; 4])];
+    let pooling = vec![
+        integers("kernel_shape", &[3, 3]),
+        integers("strides", &[2, 2]),
+        integers("pads", &[1; 4]),
+    ];
     let pooled = writer.graph.node("MaxPool", &[&stem.name], pooling);
     let mut x = writer.activation(pooled, false);
     let depth = architecture.convolutions_per_block;
@@ -93,8 +112,18 @@ pub(super) fn graph(weights: &[u8], architecture: Architecture) -> Result<Vec<u8
                 )?;
             }
             let shortcut = format!("{name}.downsample");
-            if writer.weights.tensor(&format!("{shortcut}.0.weight")).is_ok() {
-                x = writer.convolution(&x, &format!("{shortcut}.0"), &format!("{shortcut}.1"), stride, false)?;
+            if writer
+                .weights
+                .tensor(&format!("{shortcut}.0.weight"))
+                .is_ok()
+            {
+                x = writer.convolution(
+                    &x,
+                    &format!("{shortcut}.0"),
+                    &format!("{shortcut}.1"),
+                    stride,
+                    false,
+                )?;
             }
             let sum = writer.graph.node("Add", &[&y.name, &x.name], Vec::new());
             x = writer.activation(sum, true);
@@ -107,7 +136,10 @@ pub(super) fn graph(weights: &[u8], architecture: Architecture) -> Result<Vec<u8
 impl Writer<'_> {
     fn tensor(&self, name: &str) -> Result<(Vec<usize>, Vec<f32>), Problem> {
         let tensor = self.weights.tensor(name)?;
-        Ok((tensor.shape().to_vec(), bytemuck::pod_collect_to_vec(tensor.data())))
+        Ok((
+            tensor.shape().to_vec(),
+            bytemuck::pod_collect_to_vec(tensor.data()),
+        ))
     }
 
     /// ONNX Runtime fuses an operator between a dequantisation and a quantisation into its integer form.
@@ -115,13 +147,19 @@ impl Writer<'_> {
         if rectify {
             name = self.graph.node("Relu", &[&name], Vec::new());
         }
-        let Some([low, high]) = self.ranges.next() else { return Activation { name, step: None } };
+        let Some([low, high]) = self.ranges.next() else {
+            return Activation { name, step: None };
+        };
         let step = (high - low) / 255.0;
         let scale = self.graph.constant(&[], &[step]);
         let zero = self.graph.constant(&[], &[(-low / step).round() as u8]);
-        let quantised = self.graph.node("QuantizeLinear", &[&name, &scale, &zero], Vec::new());
+        let quantised = self
+            .graph
+            .node("QuantizeLinear", &[&name, &scale, &zero], Vec::new());
         Activation {
-            name: self.graph.node("DequantizeLinear", &[&quantised, &scale, &zero], Vec::new()),
+            name: self
+                .graph
+                .node("DequantizeLinear", &[&quantised, &scale, &zero], Vec::new()),
             step: Some(step),
         }
     }
@@ -130,8 +168,14 @@ impl Writer<'_> {
     fn quantised<T: Element>(&mut self, shape: &[usize], values: &[T], steps: &[f32]) -> String {
         let values = self.graph.constant(shape, values);
         let scales = self.graph.constant(&[steps.len()], steps);
-        let zeros = self.graph.constant(&[steps.len()], &vec![T::zeroed(); steps.len()]);
-        self.graph.node("DequantizeLinear", &[&values, &scales, &zeros], vec![integer("axis", 0)])
+        let zeros = self
+            .graph
+            .constant(&[steps.len()], &vec![T::zeroed(); steps.len()]);
+        self.graph.node(
+            "DequantizeLinear",
+            &[&values, &scales, &zeros],
+            vec![integer("axis", 0)],
+        )
     }
 
     /// A convolution with its batch normalisation folded in.
@@ -144,7 +188,10 @@ impl Writer<'_> {
         rectify: bool,
     ) -> Result<Activation, Problem> {
         let (shape, mut kernel) = self.tensor(&format!("{name}.weight"))?;
-        let part = |part: &str| self.tensor(&format!("{norm}.{part}")).map(|(_, values)| values);
+        let part = |part: &str| {
+            self.tensor(&format!("{norm}.{part}"))
+                .map(|(_, values)| values)
+        };
         let gains = part("weight")?;
         let mut biases = part("bias")?;
         let means = part("running_mean")?;
@@ -156,9 +203,14 @@ impl Writer<'_> {
             biases[channel] -= means[channel] * gain;
         }
         let (kernel, biases) = match input.step {
-            None => (self.graph.constant(&shape, &kernel), self.graph.constant(&shape[..1], &biases)),
+            None => (
+                self.graph.constant(&shape, &kernel),
+                self.graph.constant(&shape[..1], &biases),
+            ),
             Some(input_step) => {
-                let step = |filter: &[f32]| filter.iter().fold(1e-4, |most: f32, w| most.max(w.abs())) / WEIGHT_LIMIT;
+                let step = |filter: &[f32]| {
+                    filter.iter().fold(1e-4, |most: f32, w| most.max(w.abs())) / WEIGHT_LIMIT
+                };
                 let steps: Vec<_> = kernel.chunks(filter_size).map(step).collect();
                 let bias_steps: Vec<_> = steps.iter().map(|step| step * input_step).collect();
                 let kernel: Vec<_> = kernel
@@ -166,13 +218,24 @@ impl Writer<'_> {
                     .zip(&steps)
                     .flat_map(|(filter, &step)| round_filter(filter, step, shape[2] * shape[3]))
                     .collect();
-                let biases: Vec<_> =
-                    biases.iter().zip(&bias_steps).map(|(bias, step)| (bias / step).round() as i32).collect();
-                (self.quantised(&shape, &kernel, &steps), self.quantised(&shape[..1], &biases, &bias_steps))
+                let biases: Vec<_> = biases
+                    .iter()
+                    .zip(&bias_steps)
+                    .map(|(bias, step)| (bias / step).round() as i32)
+                    .collect();
+                (
+                    self.quantised(&shape, &kernel, &steps),
+                    self.quantised(&shape[..1], &biases, &bias_steps),
+                )
             }
         };
-        let attributes = vec![integers("strides", &[stride; 2]), integers("pads", &[shape[2] as i64 / 2; 4])];
-        let output = self.graph.node("Conv", &[&input.name, &kernel, &biases], attributes);
+        let attributes = vec![
+            integers("strides", &[stride; 2]),
+            integers("pads", &[shape[2] as i64 / 2; 4]),
+        ];
+        let output = self
+            .graph
+            .node("Conv", &[&input.name, &kernel, &biases], attributes);
         Ok(self.activation(output, rectify))
     }
 }
@@ -185,12 +248,18 @@ fn round_filter(filter: &[f32], step: f32, taps: usize) -> Vec<i8> {
         let start = rounded.len();
         rounded.extend(weights.iter().map(|weight| (weight / step).round() as i8));
         let own = &mut rounded[start..];
-        let mut errors: Vec<_> =
-            weights.iter().zip(&*own).map(|(weight, &whole)| weight / step - f32::from(whole)).collect();
+        let mut errors: Vec<_> = weights
+            .iter()
+            .zip(&*own)
+            .map(|(weight, &whole)| weight / step - f32::from(whole))
+            .collect();
         let excess = errors.iter().sum::<f32>().round();
         for _ in 0..excess.abs() as usize {
-            let worst = (0..taps).max_by(|&a, &b| (errors[a] * excess).total_cmp(&(errors[b] * excess))).unwrap_or(0);
-            own[worst] = (own[worst] + excess.signum() as i8).clamp(-WEIGHT_LIMIT as i8, WEIGHT_LIMIT as i8);
+            let worst = (0..taps)
+                .max_by(|&a, &b| (errors[a] * excess).total_cmp(&(errors[b] * excess)))
+                .unwrap_or(0);
+            own[worst] =
+                (own[worst] + excess.signum() as i8).clamp(-WEIGHT_LIMIT as i8, WEIGHT_LIMIT as i8);
             errors[worst] -= excess.signum();
         }
     }

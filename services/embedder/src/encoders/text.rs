@@ -36,7 +36,12 @@ pub(super) struct Reading {
 
 impl Reading {
     pub fn mean_of(window: usize) -> Self {
-        Self { window, pooling: Pooling::Mean, query_prefix: String::new(), document_prefix: String::new() }
+        Self {
+            window,
+            pooling: Pooling::Mean,
+            query_prefix: String::new(),
+            document_prefix: String::new(),
+        }
     }
 }
 
@@ -53,30 +58,54 @@ impl TextEncoder {
     pub fn new(network: Network, tokenizer: &[u8], reading: Reading) -> Result<Self, Problem> {
         let output = match network.output(&["sentence_embedding", "text_embeds"]) {
             Some(pooled) => pooled,
-            None if reading.pooling == Pooling::InGraph => return Err("its graph leaves out its dense layers".into()),
-            None => {
-                network.output(&["last_hidden_state", "token_embeddings"]).ok_or("its graph gives no token vectors")?
+            None if reading.pooling == Pooling::InGraph => {
+                return Err("its graph leaves out its dense layers".into());
             }
+            None => network
+                .output(&["last_hidden_state", "token_embeddings"])
+                .ok_or("its graph gives no token vectors")?,
         };
         let tokenizer = tokenizers::from_bytes(tokenizer)?;
         let framed = tokens(&tokenizer, "a", true)?;
         let bare = tokens(&tokenizer, "a", false)?;
-        let start =
-            framed.windows(bare.len().max(1)).position(|window| window == bare).ok_or("its tokenizer reads nothing")?;
-        let frame = [framed[..start].to_vec(), framed[start + bare.len()..].to_vec()];
-        let encoder = Self { network, output, tokenizer, reading, frame };
+        let start = framed
+            .windows(bare.len().max(1))
+            .position(|window| window == bare)
+            .ok_or("its tokenizer reads nothing")?;
+        let frame = [
+            framed[..start].to_vec(),
+            framed[start + bare.len()..].to_vec(),
+        ];
+        let encoder = Self {
+            network,
+            output,
+            tokenizer,
+            reading,
+            frame,
+        };
         encoder.encode("a trial run", Purpose::Query)?;
         Ok(encoder)
     }
 
     pub fn encode(&self, text: &str, purpose: Purpose) -> Result<Encoded, Problem> {
-        let prefix = if purpose == Purpose::Query { &self.reading.query_prefix } else { &self.reading.document_prefix };
+        let prefix = if purpose == Purpose::Query {
+            &self.reading.query_prefix
+        } else {
+            &self.reading.document_prefix
+        };
         let read = &text[..text.floor_char_boundary(TOKENIZED_BYTES)];
         let all = tokens(&self.tokenizer, &format!("{prefix}{read}"), false)?;
-        let prefix_length =
-            if prefix.is_empty() { 0 } else { tokens(&self.tokenizer, prefix.trim_end(), false)?.len() };
+        let prefix_length = if prefix.is_empty() {
+            0
+        } else {
+            tokens(&self.tokenizer, prefix.trim_end(), false)?.len()
+        };
         let (prefix, body) = all.split_at(prefix_length.min(all.len()));
-        let room = self.reading.window.saturating_sub(prefix.len() + self.frame[0].len() + self.frame[1].len()).max(1);
+        let room = self
+            .reading
+            .window
+            .saturating_sub(prefix.len() + self.frame[0].len() + self.frame[1].len())
+            .max(1);
         let kept = &body[..body.len().min(WINDOWS * room)];
         let mut vector = Vec::new();
         let windows = kept.len().div_ceil(room).max(1);
@@ -89,7 +118,12 @@ impl TextEncoder {
         let shortened = kept.len() < body.len() || read.len() < text.len();
         // An accent may be typed as one character or as two.
         let terms = lexical::terms(text.nfc().collect::<String>().unicode_words());
-        Ok(Encoded { vector, terms, shortened, ..Default::default() })
+        Ok(Encoded {
+            vector,
+            terms,
+            shortened,
+            ..Default::default()
+        })
     }
 
     fn window(&self, ids: &[i64]) -> Result<Vec<f32>, Problem> {
@@ -102,16 +136,22 @@ impl TextEncoder {
         };
         let mut inputs = Vec::new();
         for name in &self.network.inputs {
-            inputs.push((name.as_str(), Tensor::from_array(([1, ids.len()], input(name)?))?.into()));
+            inputs.push((
+                name.as_str(),
+                Tensor::from_array(([1, ids.len()], input(name)?))?.into(),
+            ));
         }
         let Output { shape, values } = self.network.run(inputs, &self.output)?;
         let mut rows = values.chunks(shape.last().copied().unwrap_or(1).max(1));
         let mut pooled = rows.next().unwrap_or_default().to_vec();
         match self.reading.pooling {
             Pooling::Mean => rows.for_each(|row| add_scaled(&mut pooled, 1.0f32, row)),
-            Pooling::Max => {
-                rows.for_each(|row| pooled.iter_mut().zip(row).for_each(|(most, value)| *most = most.max(*value)))
-            }
+            Pooling::Max => rows.for_each(|row| {
+                pooled
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(most, value)| *most = most.max(*value))
+            }),
             Pooling::Last => pooled = rows.last().map_or(pooled, <[f32]>::to_vec),
             Pooling::First | Pooling::InGraph => {}
         }
@@ -121,10 +161,17 @@ impl TextEncoder {
 }
 
 /// A tokenizer's own padding and truncation are turned off: MiniLM's cut at 128 tokens, though it reads 256.
-fn tokens(tokenizer: &Tokenizer, text: &str, add_special_tokens: bool) -> Result<Vec<i64>, Problem> {
+fn tokens(
+    tokenizer: &Tokenizer,
+    text: &str,
+    add_special_tokens: bool,
+) -> Result<Vec<i64>, Problem> {
     let mut options = EncodeOptions::default();
-    (options.add_special_tokens, options.padding, options.truncation) =
-        (add_special_tokens, Override::Off, Override::Off);
+    (
+        options.add_special_tokens,
+        options.padding,
+        options.truncation,
+    ) = (add_special_tokens, Override::Off, Override::Off);
     Ok(tokenizer
         .encode(text, &options)
         .wait()?

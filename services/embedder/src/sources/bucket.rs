@@ -22,11 +22,18 @@ pub(super) fn open(url: &str, options: &Options) -> Result<Source> {
     let objects = exnav_store::bucket(url)?;
     let runtime = Handle::current();
     // Consoles mark a folder by an empty object, whose listed name has lost its final slash.
-    let is_file = |object: &ObjectMeta| object.size > 0 || !extension(object.location.as_ref()).is_empty();
-    let listing = objects.list(None).try_filter(|object| std::future::ready(is_file(object)));
+    let is_file =
+        |object: &ObjectMeta| object.size > 0 || !extension(object.location.as_ref()).is_empty();
+    let listing = objects
+        .list(None)
+        .try_filter(|object| std::future::ready(is_file(object)));
     let listing = runtime.block_on(listing.try_collect::<Vec<_>>());
     // A file may be read without the right to list.
-    let is_object = |name: &str| listing.as_ref().map_or(!extension(name).is_empty(), Vec::is_empty);
+    let is_object = |name: &str| {
+        listing
+            .as_ref()
+            .map_or(!extension(name).is_empty(), Vec::is_empty)
+    };
     if let Some((prefix, name)) = url.rsplit_once('/')
         && prefix != "s3:/"
         && !name.is_empty()
@@ -36,14 +43,27 @@ pub(super) fn open(url: &str, options: &Options) -> Result<Source> {
     }
     let files = listing?;
     let at_once = PREFETCH.1 / files.iter().map(|file| file.size).fold(1, u64::max);
-    let bucket = Bucket { objects, runtime, at_once: at_once.clamp(1, PREFETCH.0) as usize };
-    folder::open(Tree::bucket(bucket, files.iter().map(|file| file.location.to_string()).collect()), options)
+    let bucket = Bucket {
+        objects,
+        runtime,
+        at_once: at_once.clamp(1, PREFETCH.0) as usize,
+    };
+    folder::open(
+        Tree::bucket(
+            bucket,
+            files.iter().map(|file| file.location.to_string()).collect(),
+        ),
+        options,
+    )
 }
 
 fn open_object(prefix: &str, name: &str, options: &Options) -> Result<Source> {
     let mut copy = tempfile::Builder::new().suffix(name).tempfile()?;
     Handle::current().block_on(async {
-        let mut chunks = exnav_store::bucket(prefix)?.get(&Path::parse(name)?).await?.into_stream();
+        let mut chunks = exnav_store::bucket(prefix)?
+            .get(&Path::parse(name)?)
+            .await?
+            .into_stream();
         while let Some(chunk) = chunks.try_next().await? {
             copy.write_all(&chunk)?;
         }
@@ -51,7 +71,10 @@ fn open_object(prefix: &str, name: &str, options: &Options) -> Result<Source> {
     })?;
     let source = super::open_file(copy.path(), options)?;
     let read = source.reader;
-    Ok(Source { reader: Box::new(move |sink: Sink| read(sink).and(Ok(copy.close()?))), ..source })
+    Ok(Source {
+        reader: Box::new(move |sink: Sink| read(sink).and(Ok(copy.close()?))),
+        ..source
+    })
 }
 
 impl Bucket {
@@ -63,10 +86,18 @@ impl Bucket {
         mut visit: impl FnMut(&str, Result<Vec<u8>>) -> Result<()>,
     ) -> Result<()> {
         // In tasks of their own, or they would time out while `visit` waits for room in the queue.
-        let start = |name: &String| self.runtime.spawn(fetch(self.objects.clone(), name.clone(), check_size));
-        let mut fetched = futures::stream::iter(names).map(start).buffered(self.at_once);
+        let start = |name: &String| {
+            self.runtime
+                .spawn(fetch(self.objects.clone(), name.clone(), check_size))
+        };
+        let mut fetched = futures::stream::iter(names)
+            .map(start)
+            .buffered(self.at_once);
         names.iter().try_for_each(|name| {
-            let content = self.runtime.block_on(fetched.next()).ok_or("the listing ended early")???;
+            let content = self
+                .runtime
+                .block_on(fetched.next())
+                .ok_or("the listing ended early")???;
             visit(name, content)
         })
     }
@@ -78,8 +109,12 @@ async fn fetch(
     check_size: impl Fn(u64) -> Result<()>,
 ) -> Result<Result<Vec<u8>>> {
     let object = match objects.get(&Path::parse(name)?).await {
-        Err(object_store::Error::NotFound { .. }) => return Ok(Err("the object no longer exists".into())),
-        Err(object_store::Error::PermissionDenied { .. }) => return Ok(Err("the object may not be read".into())),
+        Err(object_store::Error::NotFound { .. }) => {
+            return Ok(Err("the object no longer exists".into()));
+        }
+        Err(object_store::Error::PermissionDenied { .. }) => {
+            return Ok(Err("the object may not be read".into()));
+        }
         object => object?,
     };
     match check_size(object.meta.size) {

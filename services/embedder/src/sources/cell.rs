@@ -22,8 +22,12 @@ impl Cell {
             Self::List(values) => Some(values.clone()),
             Self::Text(text) => {
                 let inside = text.trim().strip_prefix('[')?.strip_suffix(']')?;
-                let values = inside.split([',', ' ', '\n']).filter(|value| !value.is_empty());
-                let values: Vec<_> = values.map(|value| value.parse().ok()).collect::<Option<_>>()?;
+                let values = inside
+                    .split([',', ' ', '\n'])
+                    .filter(|value| !value.is_empty());
+                let values: Vec<_> = values
+                    .map(|value| value.parse().ok())
+                    .collect::<Option<_>>()?;
                 (values.len() >= SHORTEST_VECTOR).then_some(values)
             }
             Self::Number(_) => None,

@@ -23,11 +23,18 @@ pub(super) fn read(cell: &str, form: &str) -> Option<String> {
         return exnav_learn::index::dates::days(cell).map(|_| cell.into());
     }
     // A year of two digits could as well be a day.
-    let (date, rest) = NaiveDate::parse_and_remainder(cell, form).ok().filter(|(date, _)| date.year() >= 1000)?;
+    let (date, rest) = NaiveDate::parse_and_remainder(cell, form)
+        .ok()
+        .filter(|(date, _)| date.year() >= 1000)?;
     if rest.is_empty() {
         return Some(date.to_string());
     }
-    Some(format!("{date} {}", TIMES.iter().find_map(|form| NaiveTime::parse_from_str(rest, form).ok())?))
+    Some(format!(
+        "{date} {}",
+        TIMES
+            .iter()
+            .find_map(|form| NaiveTime::parse_from_str(rest, form).ok())?
+    ))
 }
 
 /// The forms that all of a column's cells have. `None` until one is seen.
@@ -37,12 +44,18 @@ pub(super) struct Forms(Option<Vec<&'static str>>);
 impl Forms {
     pub fn see(&mut self, cell: &str) {
         if !is_missing(cell) {
-            self.0.get_or_insert_with(|| FORMS.into()).retain(|form| read(cell, form).is_some());
+            self.0
+                .get_or_insert_with(|| FORMS.into())
+                .retain(|form| read(cell, form).is_some());
         }
     }
 
     pub fn settled(&self) -> Option<&'static str> {
-        if let Some([only]) = self.0.as_deref() { Some(only) } else { None }
+        if let Some([only]) = self.0.as_deref() {
+            Some(only)
+        } else {
+            None
+        }
     }
 
     /// Whether no cell tells the days from the months.

@@ -8,9 +8,13 @@ use crate::item::{IMAGE_BYTES, TEXT_BYTES, failure};
 use exnav_store::{Ids, Kind};
 use std::io::Read;
 
-const IMAGES: [&str; 11] = ["jpg", "jpeg", "jpe", "jfif", "png", "apng", "gif", "webp", "tif", "tiff", "bmp"];
-const UNSUPPORTED_IMAGES: [&str; 15] =
-    ["heic", "heif", "avif", "jxl", "jp2", "svg", "psd", "dng", "cr2", "cr3", "nef", "arw", "raf", "orf", "rw2"];
+const IMAGES: [&str; 11] = [
+    "jpg", "jpeg", "jpe", "jfif", "png", "apng", "gif", "webp", "tif", "tiff", "bmp",
+];
+const UNSUPPORTED_IMAGES: [&str; 15] = [
+    "heic", "heif", "avif", "jxl", "jp2", "svg", "psd", "dng", "cr2", "cr3", "nef", "arw", "raf",
+    "orf", "rw2",
+];
 const TEXTS: [&str; 6] = ["txt", "text", "md", "markdown", "mdx", "rst"];
 const UNSUPPORTED_TEXTS: [&str; 8] = ["pdf", "doc", "docx", "odt", "rtf", "html", "htm", "epub"];
 
@@ -31,24 +35,40 @@ pub(super) fn open(mut tree: Tree, options: &Options) -> Result<Source> {
     let documents = count(is_document);
     let unmarked = count(str::is_empty);
     // Pictures often come with a caption file each, and documents with a few figures.
-    let kind =
-        options.kind.unwrap_or(if 3 * images >= 2 * documents && images > 0 { Kind::Images } else { Kind::Texts });
+    let kind = options
+        .kind
+        .unwrap_or(if 3 * images >= 2 * documents && images > 0 {
+            Kind::Images
+        } else {
+            Kind::Texts
+        });
     let (belongs, noun, limit): (fn(&str) -> bool, _, _) = match kind {
         Kind::Images => (is_image, "image", IMAGE_BYTES),
         Kind::Texts => (is_document, "text file", TEXT_BYTES),
-        other => return Err(format!("a folder holds images or texts, and cannot be read as {other}").into()),
+        other => {
+            return Err(
+                format!("a folder holds images or texts, and cannot be read as {other}").into(),
+            );
+        }
     };
     // Files without an extension count where they are the rule, or where the kind was given.
     let takes_unmarked = unmarked > images + documents || options.kind.is_some();
-    let (names, others): (Vec<_>, Vec<_>) =
-        names.into_iter().partition(|name| belongs(&extension(name)) || takes_unmarked && extension(name).is_empty());
+    let (names, others): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| {
+        belongs(&extension(name)) || takes_unmarked && extension(name).is_empty()
+    });
     let mut summary = format!("{}; ids are paths", counted(names.len(), noun));
     match others.first() {
         Some(example) if names.is_empty() => {
-            return Err(format!("it holds no images and no text files, only files such as {example:?}").into());
+            return Err(format!(
+                "it holds no images and no text files, only files such as {example:?}"
+            )
+            .into());
         }
         Some(example) => {
-            summary += &format!("; {} passed over, such as {example:?}", counted(others.len(), "other file"))
+            summary += &format!(
+                "; {} passed over, such as {example:?}",
+                counted(others.len(), "other file")
+            )
         }
         None => {}
     }
@@ -64,22 +84,39 @@ pub(super) fn open(mut tree: Tree, options: &Options) -> Result<Source> {
             format if UNSUPPORTED_IMAGES.contains(&format.as_str()) => {
                 Err(picture::unsupported(&format.to_uppercase()))
             }
-            format if UNSUPPORTED_TEXTS.contains(&format.as_str()) => {
-                Err(format!("the {} format is not supported; convert it to text", format.to_uppercase()).into())
-            }
+            format if UNSUPPORTED_TEXTS.contains(&format.as_str()) => Err(format!(
+                "the {} format is not supported; convert it to text",
+                format.to_uppercase()
+            )
+            .into()),
             _ if kind == Kind::Images => Ok(Content::Image(bytes)),
             _ => {
                 let mut text = String::new();
-                decode(&bytes[..], encoding).read_to_string(&mut text).map_err(|_| format!("the text {NOT_UTF8}"))?;
+                decode(&bytes[..], encoding)
+                    .read_to_string(&mut text)
+                    .map_err(|_| format!("the text {NOT_UTF8}"))?;
                 Ok(Content::Text(tidy(&text)))
             }
         }
     };
     let reader = Box::new(move |sink: Sink| {
         tree.read(&names, limit, |name, bytes| {
-            let content = bytes.and_then(|bytes| content(name, bytes)).map_err(|reason| failure(name, reason));
-            sink(content.map(|content| RawItem { id: name.into(), content, metadata: Default::default() }))
+            let content = bytes
+                .and_then(|bytes| content(name, bytes))
+                .map_err(|reason| failure(name, reason));
+            sink(content.map(|content| RawItem {
+                id: name.into(),
+                content,
+                metadata: Default::default(),
+            }))
         })
     });
-    Ok(Source { kind, columns: Vec::new(), count, ids: Ids::Own, summary, reader })
+    Ok(Source {
+        kind,
+        columns: Vec::new(),
+        count,
+        ids: Ids::Own,
+        summary,
+        reader,
+    })
 }

@@ -14,9 +14,23 @@ pub(super) fn open(file: File) -> Result<Source> {
         let mut ids = (0usize..).map(|number| number.to_string());
         file.lines(|_, line| {
             let id = ids.next().unwrap_or_default();
-            sink(Ok(RawItem { id, content: Content::Text(line.trim().into()), metadata: Default::default() }))
+            sink(Ok(RawItem {
+                id,
+                content: Content::Text(line.trim().into()),
+                metadata: Default::default(),
+            }))
         })
     });
-    let summary = format!("{}, one a line; ids are row numbers", counted(count, "text"));
-    Ok(Source { kind: Kind::Texts, columns: Vec::new(), count, ids: Ids::RowNumbers, summary, reader })
+    let summary = format!(
+        "{}, one a line; ids are row numbers",
+        counted(count, "text")
+    );
+    Ok(Source {
+        kind: Kind::Texts,
+        columns: Vec::new(),
+        count,
+        ids: Ids::RowNumbers,
+        summary,
+        reader,
+    })
 }

@@ -54,9 +54,14 @@ impl Options {
     pub(crate) fn from_proto(given: SourceOptions) -> exnav_wire::Result<Self> {
         let set = |value: String| Some(value).filter(|value| !value.is_empty());
         let encoding = |label: String| {
-            let found = encoding_rs::Encoding::for_label_no_replacement(label.replace("latin-1", "latin1").as_bytes());
+            let found = encoding_rs::Encoding::for_label_no_replacement(
+                label.replace("latin-1", "latin1").as_bytes(),
+            );
             found.ok_or_else(|| {
-                invalid("options.encoding", format!("{label:?} is not a known encoding, such as windows-1252"))
+                invalid(
+                    "options.encoding",
+                    format!("{label:?} is not a known encoding, such as windows-1252"),
+                )
             })
         };
         Ok(Self {
@@ -68,7 +73,12 @@ impl Options {
                 [] => None,
                 b"\\t" | b"tab" => Some(b'\t'),
                 [single] => Some(*single),
-                _ => return Err(invalid("options.delimiter", "must be one ASCII character, or \"tab\"")),
+                _ => {
+                    return Err(invalid(
+                        "options.delimiter",
+                        "must be one ASCII character, or \"tab\"",
+                    ));
+                }
             },
             sheet: set(given.sheet),
             decimal_mark: match given.decimal_mark.as_str() {
@@ -115,17 +125,21 @@ type Records = Box<dyn Fn(Visit) -> Result<String> + Send>;
 pub fn open(path: &str, options: &Options) -> Result<Source> {
     let open = || match path {
         _ if path.starts_with("s3://") => bucket::open(path, options),
-        _ if Path::new(path).is_dir() => {
-            folder::open(trees::Tree::directory(path.into(), options.confine.clone())?, options)
-        }
+        _ if Path::new(path).is_dir() => folder::open(
+            trees::Tree::directory(path.into(), options.confine.clone())?,
+            options,
+        ),
         _ => open_file(Path::new(path), options),
     };
-    let source = std::panic::catch_unwind(std::panic::AssertUnwindSafe(open)).map_err(|_| "the file is damaged")??;
+    let source = std::panic::catch_unwind(std::panic::AssertUnwindSafe(open))
+        .map_err(|_| "the file is damaged")??;
     match options.kind {
         _ if source.count == 0 => Err("it holds no items".into()),
-        Some(kind) if kind != source.kind => {
-            Err(format!("it is of kind {}, and cannot be read as {kind}", source.kind).into())
-        }
+        Some(kind) if kind != source.kind => Err(format!(
+            "it is of kind {}, and cannot be read as {kind}",
+            source.kind
+        )
+        .into()),
         _ => Ok(source),
     }
 }
@@ -142,7 +156,11 @@ fn open_file(path: &Path, options: &Options) -> Result<Source> {
         return Err("it is neither a file nor a folder".into());
     }
     let name = path.to_string_lossy().trim().to_lowercase();
-    let file = stream::File { path: path.into(), gzipped: name.ends_with(".gz"), encoding: options.encoding };
+    let file = stream::File {
+        path: path.into(),
+        gzipped: name.ends_with(".gz"),
+        encoding: options.encoding,
+    };
     let records = match extension(name.trim_end_matches(".gz")).as_str() {
         "npy" => return npy::open(file),
         "zip" => return folder::open(trees::Tree::archive(path)?, options),
@@ -151,15 +169,23 @@ fn open_file(path: &Path, options: &Options) -> Result<Source> {
         "json" => json::document(file),
         "jsonl" | "ndjson" => json::lines(file),
         "ris" => ris::records(file),
-        "csv" | "tsv" | "tab" | "psv" if !graph::is_bare_list(&file, options)? => delimited::records(file, options)?,
-        "csv" | "tsv" | "tab" | "psv" | "edges" | "edgelist" | "el" => return graph::open_list(&file, options),
+        "csv" | "tsv" | "tab" | "psv" if !graph::is_bare_list(&file, options)? => {
+            delimited::records(file, options)?
+        }
+        "csv" | "tsv" | "tab" | "psv" | "edges" | "edgelist" | "el" => {
+            return graph::open_list(&file, options);
+        }
         "txt" | "text" | "log" | "md" | "dat" | "" => match () {
             () if ris::is_ris(&file)? => ris::records(file),
             () if graph::is_bare_list(&file, options)? => return graph::open_list(&file, options),
-            () if delimited::starts_with_header(&file, options)? => delimited::records(file, options)?,
+            () if delimited::starts_with_header(&file, options)? => {
+                delimited::records(file, options)?
+            }
             () => return lines::open(file),
         },
-        other if folder::is_image(other) => return Err("it is one image; give the folder that holds the images".into()),
+        other if folder::is_image(other) => {
+            return Err("it is one image; give the folder that holds the images".into());
+        }
         other => {
             let known = "csv, tsv, json, jsonl, parquet, xlsx, ris, txt, edges, npy and zip files, and folders";
             return Err(format!(".{other} files are not supported; ExNav reads {known}").into());

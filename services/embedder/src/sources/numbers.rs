@@ -2,8 +2,10 @@
 
 use super::Result;
 
-const MISSING: [&str; 15] =
-    ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", ".", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"];
+const MISSING: [&str; 15] = [
+    "", "na", "n/a", "nan", "null", "none", "-", "--", "?", ".", "#n/a", "#div/0!", "#value!",
+    "#num!", "#ref!",
+];
 const MARKS: [char; 2] = ['.', ','];
 
 pub(super) fn is_missing(cell: &str) -> bool {
@@ -17,11 +19,21 @@ pub(super) fn read(cell: &str, mark: char) -> Option<String> {
     }
     let is_unit = |c: char| c.is_whitespace() || "$€£¥%".contains(c);
     let cell = cell.trim_matches(is_unit);
-    let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let negative = in_brackets.or(cell.strip_prefix(['-', '−'])).or(cell.strip_suffix('-'));
-    let digits = negative.unwrap_or(cell.strip_prefix('+').unwrap_or(cell)).trim_matches(is_unit);
-    let (whole, fraction) = digits.split_once(mark).map_or((digits, None), |(whole, fraction)| (whole, Some(fraction)));
-    let groups: Vec<_> = whole.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
+    let in_brackets = cell
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let negative = in_brackets
+        .or(cell.strip_prefix(['-', '−']))
+        .or(cell.strip_suffix('-'));
+    let digits = negative
+        .unwrap_or(cell.strip_prefix('+').unwrap_or(cell))
+        .trim_matches(is_unit);
+    let (whole, fraction) = digits
+        .split_once(mark)
+        .map_or((digits, None), |(whole, fraction)| (whole, Some(fraction)));
+    let groups: Vec<_> = whole
+        .split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’'])
+        .collect();
     if let [first, middle @ .., last] = &groups[..] {
         // The middle groups of Indian numbers have two digits.
         let grouped = (1..=3).contains(&first.len())
@@ -29,9 +41,16 @@ pub(super) fn read(cell: &str, mark: char) -> Option<String> {
             && last.len() == 3;
         (grouped && !first.starts_with('0')).then_some(())?;
     }
-    let unsigned = groups.concat() + &fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
+    let unsigned = groups.concat()
+        + &fraction
+            .map(|fraction| format!(".{fraction}"))
+            .unwrap_or_default();
     exnav_learn::index::table::number(&unsigned).filter(|_| !unsigned.starts_with(['-', '+']))?;
-    Some(if negative.is_some() { format!("-{unsigned}") } else { unsigned })
+    Some(if negative.is_some() {
+        format!("-{unsigned}")
+    } else {
+        unsigned
+    })
 }
 
 /// A place in the file with the cell there.
@@ -71,7 +90,9 @@ impl Evidence {
             [Some(_), None] => _ = self.needs[0].get_or_insert_with(example),
             [None, Some(_)] => _ = self.needs[1].get_or_insert_with(example),
             [a, b] if a != b => {
-                _ = self.ambiguous.get_or_insert_with(|| (example(), if cell.contains(',') { ',' } else { '.' }))
+                _ = self
+                    .ambiguous
+                    .get_or_insert_with(|| (example(), if cell.contains(',') { ',' } else { '.' }))
             }
             _ => {}
         }
@@ -84,19 +105,35 @@ impl Evidence {
 }
 
 /// The decimal mark of each column of numbers; `None` for the others.
-pub(super) fn marks(columns: &[(&str, &Evidence)], given: Option<char>) -> Result<Vec<Option<char>>> {
-    let used = [0, 1].map(|mark| columns.iter().any(|(_, column)| column.is_numeric() && column.needs[mark].is_some()));
-    let any_comma = columns.iter().any(|(_, column)| column.is_numeric() && matches!(column.ambiguous, Some((_, ','))));
+pub(super) fn marks(
+    columns: &[(&str, &Evidence)],
+    given: Option<char>,
+) -> Result<Vec<Option<char>>> {
+    let used = [0, 1].map(|mark| {
+        columns
+            .iter()
+            .any(|(_, column)| column.is_numeric() && column.needs[mark].is_some())
+    });
+    let any_comma = columns
+        .iter()
+        .any(|(_, column)| column.is_numeric() && matches!(column.ambiguous, Some((_, ','))));
     let mark = |(name, column): &(&str, &Evidence)| -> Result<_> {
-        if let Some(stray) =
-            column.first_other.as_ref().filter(|_| column.numbers >= 20 * column.others && !column.has_codes)
+        if let Some(stray) = column
+            .first_other
+            .as_ref()
+            .filter(|_| column.numbers >= 20 * column.others && !column.has_codes)
         {
-            return Err(format!("column {name:?} holds numbers, but also {stray}; correct it or leave it empty").into());
+            return Err(format!(
+                "column {name:?} holds numbers, but also {stray}; correct it or leave it empty"
+            )
+            .into());
         }
         Ok(Some(match (&column.needs, &column.ambiguous, given) {
             _ if !column.is_numeric() => return Ok(None),
             ([Some(point), Some(comma)], ..) => {
-                return Err(format!("column {name:?} mixes two notations: {point} and {comma}").into());
+                return Err(
+                    format!("column {name:?} mixes two notations: {point} and {comma}").into(),
+                );
             }
             ([Some(_), None], ..) => '.',
             ([None, Some(_)], ..) => ',',

@@ -31,16 +31,27 @@ pub(super) fn records(path: PathBuf) -> Records {
         let file = std::fs::File::open(&path)?;
         let limit = super::stream::expansion_limit(file.metadata()?.len());
         let reader = SerializedFileReader::new(file)?;
-        if reader.metadata().row_groups().iter().map(|group| group.total_byte_size() as u64).sum::<u64>() > limit {
+        if reader
+            .metadata()
+            .row_groups()
+            .iter()
+            .map(|group| group.total_byte_size() as u64)
+            .sum::<u64>()
+            > limit
+        {
             return Err(super::stream::EXPANDS_TOO_FAR.into());
         }
         for (row, number) in reader.get_row_iter(None)?.zip(1..) {
             let row = row?;
             // pandas stores its index under such a name.
-            let cells = row.get_column_iter().filter(|(name, _)| !name.starts_with("__index_level_"));
+            let cells = row
+                .get_column_iter()
+                .filter(|(name, _)| !name.starts_with("__index_level_"));
             visit(Record {
                 place: ("row", number),
-                cells: Ok(cells.map(|(name, field)| (name.as_str(), cell(field))).collect()),
+                cells: Ok(cells
+                    .map(|(name, field)| (name.as_str(), cell(field)))
+                    .collect()),
             })?;
         }
         Ok(String::new())

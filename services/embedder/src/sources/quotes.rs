@@ -24,11 +24,21 @@ pub(super) struct QuoteCheck<R> {
 
 impl<R: io::BufRead> QuoteCheck<R> {
     pub fn new(text: R, delimiter: u8) -> Self {
-        Self { text, delimiter, state: State::CellStart, line: 1, opened_on: 1, length: 0 }
+        Self {
+            text,
+            delimiter,
+            state: State::CellStart,
+            line: 1,
+            opened_on: 1,
+            length: 0,
+        }
     }
 
     fn unclosed(&self) -> io::Error {
-        io::Error::other(format!("line {}: a quote opens a cell and is never closed", self.opened_on))
+        io::Error::other(format!(
+            "line {}: a quote opens a cell and is never closed",
+            self.opened_on
+        ))
     }
 
     fn step(&mut self, byte: u8) -> io::Result<()> {
@@ -50,14 +60,19 @@ impl<R: io::BufRead> QuoteCheck<R> {
         };
         self.line += usize::from(byte == b'\n');
         if self.length > TEXT_BYTES {
-            Err(io::Error::other(format!("line {}: the row is over 16 MiB", self.line)))
+            Err(io::Error::other(format!(
+                "line {}: the row is over 16 MiB",
+                self.line
+            )))
         } else {
             Ok(())
         }
     }
 
     fn next_byte(&mut self) -> io::Result<Option<u8>> {
-        let Some(&byte) = self.text.fill_buf()?.first() else { return Ok(None) };
+        let Some(&byte) = self.text.fill_buf()?.first() else {
+            return Ok(None);
+        };
         self.text.consume(1);
         if byte == b'\r' && self.text.fill_buf()?.first() == Some(&b'\n') {
             self.text.consume(1);

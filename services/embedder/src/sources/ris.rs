@@ -22,12 +22,24 @@ fn tagged(line: &str) -> Option<(&str, &str)> {
     let (tag, rest) = line.split_at_checked(2)?;
     let is_tag = tag.starts_with(|c: char| c.is_ascii_uppercase())
         && tag.ends_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
-    Some((tag, rest.strip_prefix(' ')?.trim_start().strip_prefix('-')?.trim())).filter(|_| is_tag)
+    Some((
+        tag,
+        rest.strip_prefix(' ')?
+            .trim_start()
+            .strip_prefix('-')?
+            .trim(),
+    ))
+    .filter(|_| is_tag)
 }
 
 pub(super) fn is_ris(file: &File) -> Result<bool> {
     let head = file.head()?;
-    Ok(head.lines().take(10).filter_map(tagged).any(|(tag, _)| tag == "TY") && head.contains("\nER "))
+    Ok(head
+        .lines()
+        .take(10)
+        .filter_map(tagged)
+        .any(|(tag, _)| tag == "TY")
+        && head.contains("\nER "))
 }
 
 pub(super) fn records(file: File) -> Records {
@@ -36,16 +48,26 @@ pub(super) fn records(file: File) -> Records {
         let mut start = 0;
         let mut last = None;
         let mut emit = |fields: &mut Vec<(String, String)>, start| {
-            let cells: Vec<_> = fields.iter().map(|(name, value)| (name.as_str(), Cell::Text(value.clone()))).collect();
-            let outcome =
-                if cells.is_empty() { Ok(()) } else { visit(Record { place: ("line", start), cells: Ok(cells) }) };
+            let cells: Vec<_> = fields
+                .iter()
+                .map(|(name, value)| (name.as_str(), Cell::Text(value.clone())))
+                .collect();
+            let outcome = if cells.is_empty() {
+                Ok(())
+            } else {
+                visit(Record {
+                    place: ("line", start),
+                    cells: Ok(cells),
+                })
+            };
             fields.clear();
             outcome
         };
         file.head()?;
         file.lines(|number, line| {
             let Some((tag, value)) = tagged(line) else {
-                last.into_iter().for_each(|at: usize| fields[at].1.extend([" ", line.trim()]));
+                last.into_iter()
+                    .for_each(|at: usize| fields[at].1.extend([" ", line.trim()]));
                 return Ok(());
             };
             if tag == "TY" || tag == "ER" {
@@ -53,8 +75,14 @@ pub(super) fn records(file: File) -> Records {
                 (start, last) = (number, None);
             }
             if tag != "ER" {
-                let name = COLUMNS.iter().find(|(_, tags)| tags.contains(&tag)).map_or(tag, |(name, _)| name);
-                let at = fields.iter().position(|(other, _)| other == name).unwrap_or(fields.len());
+                let name = COLUMNS
+                    .iter()
+                    .find(|(_, tags)| tags.contains(&tag))
+                    .map_or(tag, |(name, _)| name);
+                let at = fields
+                    .iter()
+                    .position(|(other, _)| other == name)
+                    .unwrap_or(fields.len());
                 match fields.get_mut(at) {
                     None => fields.push((name.into(), value.into())),
                     Some((_, earlier)) if earlier != value => earlier.extend(["; ", value]),

@@ -7,7 +7,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 
-pub(super) const NOT_UTF8: &str = "is not valid UTF-8; name the file's encoding, such as --encoding windows-1252";
+pub(super) const NOT_UTF8: &str =
+    "is not valid UTF-8; name the file's encoding, such as --encoding windows-1252";
 const HEAD_BYTES: u64 = 256 << 10;
 
 /// How far compressed data of `size` may expand.
@@ -22,7 +23,10 @@ struct Limited<R>(R, u64);
 impl<R: Read> Read for Limited<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.0.read(buffer)?;
-        self.1 = self.1.checked_sub(read as u64).ok_or_else(|| io::Error::other(EXPANDS_TOO_FAR))?;
+        self.1 = self
+            .1
+            .checked_sub(read as u64)
+            .ok_or_else(|| io::Error::other(EXPANDS_TOO_FAR))?;
         Ok(read)
     }
 }
@@ -57,7 +61,10 @@ impl File {
     }
 
     pub fn text(&self) -> Result<impl BufRead + use<>> {
-        Ok(BufReader::with_capacity(1 << 16, decode(self.bytes()?, self.encoding)))
+        Ok(BufReader::with_capacity(
+            1 << 16,
+            decode(self.bytes()?, self.encoding),
+        ))
     }
 
     /// The start of the file, to tell its dialect by.
@@ -69,7 +76,9 @@ impl File {
                 "it is not text, or is UTF-16 without a byte-order mark; for that, pass --encoding utf-16le".into()
             );
         }
-        Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
+        Ok(String::from_utf8_lossy(&bytes)
+            .replace("\r\n", "\n")
+            .replace('\r', "\n"))
     }
 
     /// Visits each line that is not blank, with its number from 1 and without its ending.
@@ -77,11 +86,17 @@ impl File {
         let mut text = self.text()?;
         let mut bytes = Vec::new();
         let mut number = 0;
-        while text.by_ref().take(TEXT_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? > 0 {
+        while text
+            .by_ref()
+            .take(TEXT_BYTES as u64 + 1)
+            .read_until(b'\n', &mut bytes)?
+            > 0
+        {
             if bytes.len() > TEXT_BYTES {
                 return Err(format!("line {} is over 16 MiB", number + 1).into());
             }
-            let read = str::from_utf8(&bytes).map_err(|_| format!("line {} {NOT_UTF8}", number + 1))?;
+            let read =
+                str::from_utf8(&bytes).map_err(|_| format!("line {} {NOT_UTF8}", number + 1))?;
             for line in read.trim_end_matches(['\n', '\r']).split('\r') {
                 number += 1;
                 if !line.trim().is_empty() {
@@ -97,5 +112,9 @@ impl File {
 /// A text with the same line endings and margins however it was saved.
 pub(super) fn tidy(text: &str) -> String {
     let text = text.trim();
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into()
+    }
 }

@@ -29,7 +29,11 @@ const VECTOR_NAMES: [&str; 5] = ["vector", "vectors", "embedding", "embeddings",
 
 pub(super) fn is_known_name(name: &str) -> bool {
     let name = plain(name);
-    ["id", "source", "target"].iter().chain(&TEXT_NAMES).chain(&VECTOR_NAMES).any(|known| *known == name)
+    ["id", "source", "target"]
+        .iter()
+        .chain(&TEXT_NAMES)
+        .chain(&VECTOR_NAMES)
+        .any(|known| *known == name)
 }
 
 #[derive(Default)]
@@ -59,9 +63,12 @@ impl Column {
     /// Its place in a joined text, if its name is like `title`, `article_title` or `abstract_note`, and its cells agree.
     fn text_rank(&self) -> Option<usize> {
         let ends = [self.plain.split('_').next(), self.plain.rsplit('_').next()];
-        let rank = TEXT_NAMES.iter().position(|name| ends.contains(&Some(name)))?;
+        let rank = TEXT_NAMES
+            .iter()
+            .position(|name| ends.contains(&Some(name)))?;
         (self.plain == "text"
-            || self.filled > 0 && (SURE_TEXT_NAMES.contains(&self.plain.as_str()) || self.is_free_text()))
+            || self.filled > 0
+                && (SURE_TEXT_NAMES.contains(&self.plain.as_str()) || self.is_free_text()))
         .then_some(rank)
     }
 }
@@ -79,8 +86,14 @@ pub(super) struct Survey {
 
 fn words(text: &str) -> usize {
     // Scripts without spaces take about two characters a word.
-    let unspaced = text.chars().filter(|&c| c >= '\u{2e80}' || ('\u{e00}'..'\u{e80}').contains(&c)).count();
-    text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() + unspaced / 2
+    let unspaced = text
+        .chars()
+        .filter(|&c| c >= '\u{2e80}' || ('\u{e00}'..'\u{e80}').contains(&c))
+        .count();
+    text.split_whitespace()
+        .filter(|word| word.contains(char::is_alphabetic))
+        .count()
+        + unspaced / 2
 }
 
 impl Survey {
@@ -89,37 +102,57 @@ impl Survey {
             return Ok(position);
         }
         let plain = plain(name);
-        let position = self.columns.iter().position(|column| column.plain == plain).unwrap_or(self.columns.len());
+        let position = self
+            .columns
+            .iter()
+            .position(|column| column.plain == plain)
+            .unwrap_or(self.columns.len());
         if position == COLUMNS {
             return Err(format!("it has over {COLUMNS} columns").into());
         } else if position == self.columns.len() {
-            self.columns.push(Column { name: name.trim().into(), plain, ..Default::default() });
+            self.columns.push(Column {
+                name: name.trim().into(),
+                plain,
+                ..Default::default()
+            });
         }
         self.positions.insert(name.into(), position);
         Ok(position)
     }
 
-    pub fn see(&mut self, Record { place: (unit, number), cells }: Record) -> Result<()> {
+    pub fn see(
+        &mut self,
+        Record {
+            place: (unit, number),
+            cells,
+        }: Record,
+    ) -> Result<()> {
         self.records += 1;
         if let Err(fault) = &cells {
             self.faults += 1;
-            self.first_fault.get_or_insert_with(|| format!("{unit} {number}: {fault}"));
+            self.first_fault
+                .get_or_insert_with(|| format!("{unit} {number}: {fault}"));
         }
         for (name, cell) in cells.unwrap_or_default() {
             let position = self.position(name)?;
             let column = &mut self.columns[position];
             match (cell.list(), &cell) {
                 (Some(values), _) => {
-                    (column.lists, column.longest_list) = (column.lists + 1, column.longest_list.max(values.len()))
+                    (column.lists, column.longest_list) =
+                        (column.lists + 1, column.longest_list.max(values.len()))
                 }
                 (_, Cell::Text(text)) if text.trim().is_empty() => continue,
                 (_, Cell::Text(text)) => {
                     if column.filled < Column::SAMPLE {
                         column.words += words(text);
-                        column.distinct.insert(xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
+                        column
+                            .distinct
+                            .insert(xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
                     }
                     column.dates.see(text.trim());
-                    column.evidence.see(text.trim(), || format!("{unit} {number}"));
+                    column
+                        .evidence
+                        .see(text.trim(), || format!("{unit} {number}"));
                 }
                 _ => column.evidence.typed_number(),
             }
@@ -129,20 +162,33 @@ impl Survey {
     }
 
     pub fn named(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column.plain == plain(name))
+        self.columns
+            .iter()
+            .position(|column| column.plain == plain(name))
     }
 
     pub fn chosen(&self, name: &str) -> Result<usize> {
-        let names = || self.columns.iter().map(|column| &column.name).collect::<Vec<_>>();
-        Ok(self.named(name).ok_or_else(|| format!("it has no column {name:?}; its columns are {:?}", names()))?)
+        let names = || {
+            self.columns
+                .iter()
+                .map(|column| &column.name)
+                .collect::<Vec<_>>()
+        };
+        Ok(self
+            .named(name)
+            .ok_or_else(|| format!("it has no column {name:?}; its columns are {:?}", names()))?)
     }
 
     fn matching(&self, test: impl Fn(&Column) -> bool) -> Vec<usize> {
-        (0..self.columns.len()).filter(|&at| test(&self.columns[at])).collect()
+        (0..self.columns.len())
+            .filter(|&at| test(&self.columns[at]))
+            .collect()
     }
 
     pub fn id_column(&self, options: &Options) -> Result<Option<usize>> {
-        let inferred = self.named("id").filter(|&at| 2 * self.columns[at].filled >= self.records - self.faults);
+        let inferred = self
+            .named("id")
+            .filter(|&at| 2 * self.columns[at].filled >= self.records - self.faults);
         match (&options.id_column, &options.earlier.ids) {
             (Some(name), _) => self.chosen(name).map(Some),
             (None, Ids::Column(name)) => Ok(self.named(name).or(inferred)),
@@ -151,10 +197,14 @@ impl Survey {
     }
 
     pub fn vector_column(&self, options: &Options) -> Result<Option<usize>> {
-        let is_long =
-            |c: &Column| c.longest_list >= SHORTEST_UNNAMED_VECTOR || VECTOR_NAMES.contains(&c.plain.as_str());
+        let is_long = |c: &Column| {
+            c.longest_list >= SHORTEST_UNNAMED_VECTOR || VECTOR_NAMES.contains(&c.plain.as_str())
+        };
         let forced = options.kind == Some(Kind::Vectors);
-        match (&options.vector_column, &self.matching(|c| 2 * c.lists > c.filled && (forced || is_long(c)))[..]) {
+        match (
+            &options.vector_column,
+            &self.matching(|c| 2 * c.lists > c.filled && (forced || is_long(c)))[..],
+        ) {
             (Some(name), _) => self.chosen(name).map(Some),
             (None, []) => Ok(None),
             (None, [only]) => Ok(Some(*only)),
@@ -164,9 +214,18 @@ impl Survey {
 
     pub fn text_columns(&self, options: &Options) -> Result<Vec<usize>> {
         if !options.text_columns.is_empty() {
-            return options.text_columns.iter().map(|name| self.chosen(name)).collect();
+            return options
+                .text_columns
+                .iter()
+                .map(|name| self.chosen(name))
+                .collect();
         }
-        let earlier: Option<Vec<_>> = options.earlier.text_columns.iter().map(|name| self.named(name)).collect();
+        let earlier: Option<Vec<_>> = options
+            .earlier
+            .text_columns
+            .iter()
+            .map(|name| self.named(name))
+            .collect();
         if let Some(columns) = earlier.filter(|columns| !columns.is_empty()) {
             return Ok(columns);
         }
@@ -174,7 +233,9 @@ impl Survey {
         named.sort_by_key(|&at| self.columns[at].text_rank());
         let others = self.matching(|column| column.plain != "id" && column.words > 0);
         let free = self.matching(|column| column.plain != "id" && column.is_free_text());
-        if let Some(&odd) = free.iter().find(|&&at| named.is_empty() && self.columns[at].plain.split('_').count() >= 4)
+        if let Some(&odd) = free
+            .iter()
+            .find(|&&at| named.is_empty() && self.columns[at].plain.split('_').count() >= 4)
         {
             let name = &self.columns[odd].name;
             return Err(format!(
@@ -182,7 +243,14 @@ impl Survey {
             )
             .into());
         }
-        let forced = if options.kind == Some(Kind::Texts) { others } else { Vec::new() };
-        Ok([named, free, forced].into_iter().find(|columns| !columns.is_empty()).unwrap_or_default())
+        let forced = if options.kind == Some(Kind::Texts) {
+            others
+        } else {
+            Vec::new()
+        };
+        Ok([named, free, forced]
+            .into_iter()
+            .find(|columns| !columns.is_empty())
+            .unwrap_or_default())
     }
 }

@@ -10,7 +10,10 @@ use std::path::{Path, PathBuf};
 type Archive = zip::ZipArchive<BufReader<File>>;
 
 enum Backend {
-    Directory { root: PathBuf, confine: Option<PathBuf> },
+    Directory {
+        root: PathBuf,
+        confine: Option<PathBuf>,
+    },
     Archive(Archive),
     Bucket(Bucket),
 }
@@ -23,7 +26,9 @@ pub(super) struct Tree {
 
 /// What systems and tools leave behind.
 pub(super) fn is_stray(name: &str) -> bool {
-    name.starts_with('.') || ["__macosx", "thumbs.db", "desktop.ini", "@eadir"].contains(&name.to_lowercase().as_str())
+    name.starts_with('.')
+        || ["__macosx", "thumbs.db", "desktop.ini", "@eadir"]
+            .contains(&name.to_lowercase().as_str())
 }
 
 pub(super) fn open_zip(path: &Path) -> Result<Archive> {
@@ -31,19 +36,33 @@ pub(super) fn open_zip(path: &Path) -> Result<Archive> {
     let limit = expansion_limit(file.metadata()?.len());
     let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
     let sizes = (0..archive.len()).map(|at| Ok(u128::from(archive.by_index_raw(at)?.size())));
-    if sizes.sum::<Result<u128>>()? > limit.into() { Err(EXPANDS_TOO_FAR.into()) } else { Ok(archive) }
+    if sizes.sum::<Result<u128>>()? > limit.into() {
+        Err(EXPANDS_TOO_FAR.into())
+    } else {
+        Ok(archive)
+    }
 }
 
 impl Tree {
     pub fn directory(root: PathBuf, confine: Option<PathBuf>) -> Result<Self> {
         let is_wanted = |entry: &walkdir::DirEntry| {
-            let escapes = |limit: &PathBuf| entry.path().canonicalize().is_ok_and(|real| !real.starts_with(limit));
-            let is_foreign =
-                entry.path_is_symlink() && entry.file_type().is_dir() && confine.as_ref().is_some_and(escapes);
+            let escapes = |limit: &PathBuf| {
+                entry
+                    .path()
+                    .canonicalize()
+                    .is_ok_and(|real| !real.starts_with(limit))
+            };
+            let is_foreign = entry.path_is_symlink()
+                && entry.file_type().is_dir()
+                && confine.as_ref().is_some_and(escapes);
             entry.depth() == 0 || !(is_stray(&entry.file_name().to_string_lossy()) || is_foreign)
         };
         let mut names = Vec::new();
-        for entry in walkdir::WalkDir::new(&root).follow_links(true).into_iter().filter_entry(is_wanted) {
+        for entry in walkdir::WalkDir::new(&root)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(is_wanted)
+        {
             let path = match &entry {
                 Ok(entry) if entry.file_type().is_file() => entry.path(),
                 Err(error) if error.loop_ancestor().is_none() => match error.path() {
@@ -53,21 +72,37 @@ impl Tree {
                 },
                 _ => continue,
             };
-            let parts: Vec<_> = path.strip_prefix(&root)?.iter().map(|part| part.to_string_lossy()).collect();
+            let parts: Vec<_> = path
+                .strip_prefix(&root)?
+                .iter()
+                .map(|part| part.to_string_lossy())
+                .collect();
             names.push(parts.join("/"));
         }
-        Ok(Self { backend: Backend::Directory { root, confine }, names })
+        Ok(Self {
+            backend: Backend::Directory { root, confine },
+            names,
+        })
     }
 
     pub fn bucket(bucket: Bucket, names: Vec<String>) -> Self {
-        Self { backend: Backend::Bucket(bucket), names }
+        Self {
+            backend: Backend::Bucket(bucket),
+            names,
+        }
     }
 
     pub fn archive(path: &Path) -> Result<Self> {
         let archive = open_zip(path)?;
-        let names = archive.file_names().map(|name| Ok(name?.to_string())).collect::<Result<Vec<_>>>()?;
+        let names = archive
+            .file_names()
+            .map(|name| Ok(name?.to_string()))
+            .collect::<Result<Vec<_>>>()?;
         Ok(Self {
-            names: names.into_iter().filter(|name| !name.ends_with('/')).collect(),
+            names: names
+                .into_iter()
+                .filter(|name| !name.ends_with('/'))
+                .collect(),
             backend: Backend::Archive(archive),
         })
     }
@@ -80,7 +115,11 @@ impl Tree {
         mut visit: impl FnMut(&str, Result<Vec<u8>>) -> Result<()>,
     ) -> Result<()> {
         let check = move |size: u64| -> Result<()> {
-            if size > limit as u64 { Err(format!("the file is over {} MiB", limit >> 20).into()) } else { Ok(()) }
+            if size > limit as u64 {
+                Err(format!("the file is over {} MiB", limit >> 20).into())
+            } else {
+                Ok(())
+            }
         };
         let whole = |size: u64, content: &mut dyn Read| -> Result<Vec<u8>> {
             check(size)?;
@@ -105,7 +144,10 @@ impl Tree {
             Backend::Archive(archive) => names.iter().try_for_each(|name| {
                 visit(
                     name,
-                    archive.by_name(name).map_err(Into::into).and_then(|mut file| whole(file.size(), &mut file)),
+                    archive
+                        .by_name(name)
+                        .map_err(Into::into)
+                        .and_then(|mut file| whole(file.size(), &mut file)),
                 )
             }),
             Backend::Bucket(bucket) => bucket.read(names, check, visit),

@@ -30,22 +30,30 @@ fn has_data(workbook: &mut Workbook, sheet: &str) -> Result<bool> {
 fn sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<String> {
     let mut sheets = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {
-        let is_candidate =
-            wanted.map_or(sheet.visible == SheetVisible::Visible, |wanted| plain(wanted) == plain(&sheet.name));
+        let is_candidate = wanted.map_or(sheet.visible == SheetVisible::Visible, |wanted| {
+            plain(wanted) == plain(&sheet.name)
+        });
         if is_candidate && sheet.typ == SheetType::WorkSheet && has_data(workbook, &sheet.name)? {
             sheets.push(sheet.name);
         }
     }
     match &sheets[..] {
         [only] => Ok(only.clone()),
-        [] => Err(format!("no such sheet holds data; its sheets are {:?}", workbook.sheet_names()).into()),
+        [] => Err(format!(
+            "no such sheet holds data; its sheets are {:?}",
+            workbook.sheet_names()
+        )
+        .into()),
         _ => Err(format!("several sheets hold data, {sheets:?}; choose one with --sheet").into()),
     }
 }
 
 pub(super) fn records(path: PathBuf, options: &Options) -> Result<Records> {
     trees::open_zip(&path)?;
-    let sheet = sheet(&mut calamine::open_workbook(&path)?, options.sheet.as_deref())?;
+    let sheet = sheet(
+        &mut calamine::open_workbook(&path)?,
+        options.sheet.as_deref(),
+    )?;
     Ok(Box::new(move |visit: Visit| {
         let mut workbook: Workbook = calamine::open_workbook(&path)?;
         let mut cells = workbook.worksheet_cells_reader(&sheet)?;

@@ -16,24 +16,42 @@ const EXPORT_CHUNK: usize = 1 << 20;
 fn judgements(live: &Live, of_labels: bool) -> Vec<(Key, Judgement)> {
     let session = &live.exploration;
     let labelled = |(row, label): (Row, &learn::Label)| {
-        (row, label.verdict.relevant().map_or_else(|| session.probabilities(&[row])[0], f32::from))
+        (
+            row,
+            label
+                .verdict
+                .relevant()
+                .map_or_else(|| session.probabilities(&[row])[0], f32::from),
+        )
     };
     let rows: Vec<_> = match of_labels {
         true => session.labels().into_iter().map(labelled).collect(),
-        false => session.results().iter().map(|result| (result.row, result.probability)).collect(),
+        false => session
+            .results()
+            .iter()
+            .map(|result| (result.row, result.probability))
+            .collect(),
     };
     let judgement = |probability, label: &learn::Label| Judgement {
         probability,
-        verdict: label.verdict.relevant().map_or("skip", |relevant| if relevant { "relevant" } else { "irrelevant" }),
+        verdict: label.verdict.relevant().map_or("skip", |relevant| {
+            if relevant { "relevant" } else { "irrelevant" }
+        }),
         author: label.author.clone(),
         failed_groups: labels::failed_groups(&live.session.settings, label).join(";"),
     };
     let judge = |row, probability| {
-        session
-            .label_on(row)
-            .map_or(Judgement { probability, ..Default::default() }, |label| judgement(probability, label))
+        session.label_on(row).map_or(
+            Judgement {
+                probability,
+                ..Default::default()
+            },
+            |label| judgement(probability, label),
+        )
     };
-    rows.into_iter().map(|(row, probability)| (live.loaded.index.key(row), judge(row, probability))).collect()
+    rows.into_iter()
+        .map(|(row, probability)| (live.loaded.index.key(row), judge(row, probability)))
+        .collect()
 }
 
 impl Explorer {
@@ -57,13 +75,21 @@ impl Explorer {
                 Ok::<_, Error>(())
             };
             let write = async {
-                let (mut exporter, start) =
-                    Exporter::new(format, has_groups, corpus.profile.kind == Kind::Texts, corpus.profile.columns)
-                        .map_err(unwritable)?;
+                let (mut exporter, start) = Exporter::new(
+                    format,
+                    has_groups,
+                    corpus.profile.kind == Kind::Texts,
+                    corpus.profile.columns,
+                )
+                .map_err(unwritable)?;
                 send(start).await?;
                 for rows in rows.chunks(EXPORT_BATCH) {
-                    let items =
-                        store.items(corpus.number, &rows.iter().map(|(key, _)| *key).collect::<Vec<_>>()).await?;
+                    let items = store
+                        .items(
+                            corpus.number,
+                            &rows.iter().map(|(key, _)| *key).collect::<Vec<_>>(),
+                        )
+                        .await?;
                     let batch: Vec<_> = items
                         .into_iter()
                         .zip(rows)

@@ -13,23 +13,49 @@ const FILTER_IDS: usize = 1_000_000;
 
 impl Explorer {
     /// The keys of items that must all exist.
-    pub(super) async fn keys(&self, corpus: i64, field: &str, ids: &[&str]) -> Result<Vec<learn::Key>> {
+    pub(super) async fn keys(
+        &self,
+        corpus: i64,
+        field: &str,
+        ids: &[&str],
+    ) -> Result<Vec<learn::Key>> {
         let found = self.store.look_up(corpus, ids).await?;
-        let missing =
-            |id| Error::Missing { field: field.into(), cause: format!("there is no item {id:?} in the corpus") };
-        ids.iter().map(|&id| found.get(id).map(|(key, _)| *key).ok_or_else(|| missing(id))).collect()
+        let missing = |id| Error::Missing {
+            field: field.into(),
+            cause: format!("there is no item {id:?} in the corpus"),
+        };
+        ids.iter()
+            .map(|&id| {
+                found
+                    .get(id)
+                    .map(|(key, _)| *key)
+                    .ok_or_else(|| missing(id))
+            })
+            .collect()
     }
 
-    pub(super) async fn filter(&self, corpus: &store::Corpus, filter: Option<Filter>) -> Result<loaded::Filter> {
+    pub(super) async fn filter(
+        &self,
+        corpus: &store::Corpus,
+        filter: Option<Filter>,
+    ) -> Result<loaded::Filter> {
         let Filter { metadata, item_ids } = filter.unwrap_or_default();
         at_most("filter.item_ids", &item_ids, FILTER_IDS)?;
-        let metadata =
-            metadata.into_iter().map(|(name, value)| Ok((column("filter.metadata", &corpus.profile, &name)?, value)));
+        let metadata = metadata
+            .into_iter()
+            .map(|(name, value)| Ok((column("filter.metadata", &corpus.profile, &name)?, value)));
         let metadata = metadata.collect::<Result<_>>()?;
         let mut keys = self
-            .keys(corpus.number, "filter.item_ids", &item_ids.iter().map(String::as_str).collect::<Vec<_>>())
+            .keys(
+                corpus.number,
+                "filter.item_ids",
+                &item_ids.iter().map(String::as_str).collect::<Vec<_>>(),
+            )
             .await?;
         keys.sort_unstable();
-        Ok(loaded::Filter { metadata, keys: Some(keys).filter(|keys| !keys.is_empty()) })
+        Ok(loaded::Filter {
+            metadata,
+            keys: Some(keys).filter(|keys| !keys.is_empty()),
+        })
     }
 }

@@ -3,7 +3,9 @@ use crate::live::{Entry, Live, Setup};
 use crate::{Explorer, compute};
 use exnav_learn::{self as learn, Event};
 use exnav_proto::*;
-use exnav_wire::{Error, Page, Result, bounded, fitting, invalid, known, listed_item, required, short};
+use exnav_wire::{
+    Error, Page, Result, bounded, fitting, invalid, known, listed_item, required, short,
+};
 
 const LABELS: usize = 10_000;
 /// How often questions are chosen again because their items have been deleted.
@@ -40,7 +42,13 @@ fn reason(reason: learn::Reason) -> Reason {
     }
 }
 
-fn label(setup: &Setup, at: usize, given: &Label, key: learn::Key, default_author: &str) -> Result<learn::Label> {
+fn label(
+    setup: &Setup,
+    at: usize,
+    given: &Label,
+    key: learn::Key,
+    default_author: &str,
+) -> Result<learn::Label> {
     let field = |name: &str| format!("labels[{at}].{name}");
     let verdict = match known(&field("verdict"), given.verdict)? {
         Verdict::Unspecified => return Err(invalid(field("verdict"), "is required")),
@@ -48,17 +56,32 @@ fn label(setup: &Setup, at: usize, given: &Label, key: learn::Key, default_autho
         Verdict::Irrelevant => learn::Verdict::Irrelevant,
         Verdict::Skip => learn::Verdict::Skip,
     };
-    let failed_groups = group_mask(&field("failed_groups"), &setup.group_names, &given.failed_groups)?;
-    if failed_groups != 0 && verdict.relevant() != Some(setup.settings.factorization.verdict(failed_groups)) {
+    let failed_groups = group_mask(
+        &field("failed_groups"),
+        &setup.group_names,
+        &given.failed_groups,
+    )?;
+    if failed_groups != 0
+        && verdict.relevant() != Some(setup.settings.factorization.verdict(failed_groups))
+    {
         return Err(invalid(field("failed_groups"), "contradicts the verdict"));
     }
-    let author =
-        Some(short(&field("author"), &given.author, 256)?).filter(|own| !own.is_empty()).unwrap_or(default_author);
-    Ok(learn::Label { key, verdict, author: author.into(), failed_groups })
+    let author = Some(short(&field("author"), &given.author, 256)?)
+        .filter(|own| !own.is_empty())
+        .unwrap_or(default_author);
+    Ok(learn::Label {
+        key,
+        verdict,
+        author: author.into(),
+        failed_groups,
+    })
 }
 
 fn reused() -> Error {
-    invalid("request_id", "has been used for another change to this session")
+    invalid(
+        "request_id",
+        "has been used for another change to this session",
+    )
 }
 
 /// The next questions whose items still exist, with their keys.
@@ -68,13 +91,21 @@ async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn:
     for _ in 0..DELETED_ROUNDS {
         let (questions, probabilities) = compute(|| {
             let questions = session.questions(count, &taken);
-            let probabilities =
-                session.probabilities(&questions.iter().map(|question| question.row).collect::<Vec<_>>());
+            let probabilities = session.probabilities(
+                &questions
+                    .iter()
+                    .map(|question| question.row)
+                    .collect::<Vec<_>>(),
+            );
             (questions, probabilities)
         });
         let rows: Vec<_> = questions.iter().map(|question| question.row).collect();
         let mut examples = Vec::new();
-        for ((question, probability), item) in questions.iter().zip(probabilities).zip(live.items(rows).await?) {
+        for ((question, probability), item) in questions
+            .iter()
+            .zip(probabilities)
+            .zip(live.items(rows).await?)
+        {
             let pruned_bag_id = session.pruned_bag(question.row).unwrap_or_default().into();
             match item {
                 Some(item) => examples.push((
@@ -94,30 +125,48 @@ async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn:
             return Ok(examples);
         }
     }
-    Err(Error::Remote(tonic::Status::unavailable("items have been deleted, and the new index is not ready; try again")))
+    Err(Error::Remote(tonic::Status::unavailable(
+        "items have been deleted, and the new index is not ready; try again",
+    )))
 }
 
 impl Explorer {
-    pub(super) async fn next_examples(&self, request: NextExamplesRequest) -> Result<NextExamplesResponse> {
+    pub(super) async fn next_examples(
+        &self,
+        request: NextExamplesRequest,
+    ) -> Result<NextExamplesResponse> {
         let count = bounded("count", request.count, 1, 100)?;
         let author = short("author", &request.author, 256)?;
         loop {
             let live = self.sessions.open(&request.session_id).await?;
-            let (keys, examples): (Vec<_>, _) = examples(&live, count, author).await?.into_iter().unzip();
+            let (keys, examples): (Vec<_>, _) =
+                examples(&live, count, author).await?.into_iter().unzip();
             let is_reserved = author.is_empty() || live.has_reserved(author, &keys);
             if is_reserved
-                || live.try_append(Entry::Asked { author: author.into(), keys, at: exnav_store::now() }).await?
+                || live
+                    .try_append(Entry::Asked {
+                        author: author.into(),
+                        keys,
+                        at: exnav_store::now(),
+                    })
+                    .await?
             {
                 return Ok(NextExamplesResponse { examples });
             }
         }
     }
 
-    pub(super) async fn submit_labels(&self, request: SubmitLabelsRequest) -> Result<SubmitLabelsResponse> {
+    pub(super) async fn submit_labels(
+        &self,
+        request: SubmitLabelsRequest,
+    ) -> Result<SubmitLabelsResponse> {
         let request_id = short("request_id", &request.request_id, 128)?;
         let author = short("author", &request.author, 256)?;
         if !(1..=LABELS).contains(&request.labels.len()) {
-            return Err(invalid("labels", format!("has {}, and needs from 1 to {LABELS}", request.labels.len())));
+            return Err(invalid(
+                "labels",
+                format!("has {}, and needs from 1 to {LABELS}", request.labels.len()),
+            ));
         }
         let ids = request
             .labels
@@ -126,14 +175,18 @@ impl Explorer {
             .collect::<Result<Vec<_>>>()?;
         loop {
             let live = self.sessions.open(&request.session_id).await?;
-            let keys =
-                match (self.keys(live.session.corpus, "labels.item_id", &ids).await, live.requests.get(request_id)) {
-                    // A retry succeeds even if its items have been deleted since.
-                    (Err(Error::Missing { .. }), Some(Event::Labels(earlier))) if earlier.len() == ids.len() => {
-                        earlier.iter().map(|label| label.key).collect()
-                    }
-                    (keys, _) => keys?,
-                };
+            let keys = match (
+                self.keys(live.session.corpus, "labels.item_id", &ids).await,
+                live.requests.get(request_id),
+            ) {
+                // A retry succeeds even if its items have been deleted since.
+                (Err(Error::Missing { .. }), Some(Event::Labels(earlier)))
+                    if earlier.len() == ids.len() =>
+                {
+                    earlier.iter().map(|label| label.key).collect()
+                }
+                (keys, _) => keys?,
+            };
             let labels = request
                 .labels
                 .iter()
@@ -143,7 +196,12 @@ impl Explorer {
             let event = Event::Labels(labels.collect::<Result<_>>()?);
             match live.requests.get(request_id) {
                 Some(earlier) if *earlier != event => return Err(reused()),
-                None if !live.try_append(Entry::Did { event, request_id: request_id.into() }).await? => {}
+                None if !live
+                    .try_append(Entry::Did {
+                        event,
+                        request_id: request_id.into(),
+                    })
+                    .await? => {}
                 _ => return Ok(SubmitLabelsResponse {}),
             }
         }
@@ -151,26 +209,51 @@ impl Explorer {
 
     pub(super) async fn undo_label(&self, request: UndoLabelRequest) -> Result<UndoLabelResponse> {
         let request_id = short("request_id", &request.request_id, 128)?;
-        let undo = |live: &Live| match (live.requests.get(request_id), live.exploration.latest_label(&request.author)) {
+        let undo = |live: &Live| match (
+            live.requests.get(request_id),
+            live.exploration.latest_label(&request.author),
+        ) {
             (Some(Event::Undo { key, .. }), _) => Ok((None, (live.session.corpus, *key))),
             (Some(_), _) => Err(reused()),
             (None, None) => Err(Error::Precondition("there is no label to undo".into())),
             (None, Some(label)) => {
-                let event = Event::Undo { key: label.key, author: label.author.clone() };
-                Ok((Some(Entry::Did { event, request_id: request_id.into() }), (live.session.corpus, label.key)))
+                let event = Event::Undo {
+                    key: label.key,
+                    author: label.author.clone(),
+                };
+                Ok((
+                    Some(Entry::Did {
+                        event,
+                        request_id: request_id.into(),
+                    }),
+                    (live.session.corpus, label.key),
+                ))
             }
         };
         let (corpus, key) = self.sessions.change(&request.session_id, undo).await?;
-        Ok(UndoLabelResponse { item: self.store.items(corpus, &[key]).await?.pop().flatten().map(listed_item) })
+        Ok(UndoLabelResponse {
+            item: self
+                .store
+                .items(corpus, &[key])
+                .await?
+                .pop()
+                .flatten()
+                .map(listed_item),
+        })
     }
 
-    pub(super) async fn list_labels(&self, request: ListLabelsRequest) -> Result<ListLabelsResponse> {
+    pub(super) async fn list_labels(
+        &self,
+        request: ListLabelsRequest,
+    ) -> Result<ListLabelsResponse> {
         let page = Page::<usize>::new(request.page_size, &request.page_token)?;
         let live = self.sessions.open(&request.session_id).await?;
         let all = live.exploration.labels();
         let end = page.after.unwrap_or(usize::MAX).min(all.len());
         let positions = (0..end).rev().take(page.to_read());
-        let items = live.items(positions.clone().map(|at| all[at].0).collect::<Vec<_>>()).await?;
+        let items = live
+            .items(positions.clone().map(|at| all[at].0).collect::<Vec<_>>())
+            .await?;
         let labelled = |at: usize, item: exnav_store::Item| {
             let given = all[at].1;
             let label = Label {
@@ -179,11 +262,20 @@ impl Explorer {
                 author: given.author.clone(),
                 failed_groups: failed_groups(&live.session.settings, given),
             };
-            LabelledItem { item: Some(listed_item(item)), label: Some(label) }
+            LabelledItem {
+                item: Some(listed_item(item)),
+                label: Some(label),
+            }
         };
-        let read = positions.zip(items).map(|(at, item)| (at, item.map(|item| labelled(at, item)).unwrap_or_default()));
+        let read = positions
+            .zip(items)
+            .map(|(at, item)| (at, item.map(|item| labelled(at, item)).unwrap_or_default()));
         let (mut labels, next_page_token) = page.cut(read);
         labels.retain(|labelled| labelled.item.is_some());
-        Ok(ListLabelsResponse { labels, next_page_token, total_size: all.len() as u64 })
+        Ok(ListLabelsResponse {
+            labels,
+            next_page_token,
+            total_size: all.len() as u64,
+        })
     }
 }

@@ -67,14 +67,24 @@ impl Explorer {
         if contents.is_empty() {
             return Ok(Vec::new());
         }
-        let request = Request::new(EmbedRequest { corpus_id: corpus_id.into(), contents, as_query });
-        let response =
-            self.embedder.embed(request).await.map_err(|status| match status.message().split_once(": ") {
-                Some((own, cause)) if status.code() == Code::InvalidArgument => {
-                    invalid(if field.ends_with('s') { own.replace("contents", field) } else { field.into() }, cause)
-                }
+        let request = Request::new(EmbedRequest {
+            corpus_id: corpus_id.into(),
+            contents,
+            as_query,
+        });
+        let response = self.embedder.embed(request).await.map_err(|status| {
+            match status.message().split_once(": ") {
+                Some((own, cause)) if status.code() == Code::InvalidArgument => invalid(
+                    if field.ends_with('s') {
+                        own.replace("contents", field)
+                    } else {
+                        field.into()
+                    },
+                    cause,
+                ),
                 _ => Error::Remote(status),
-            })?;
+            }
+        })?;
         let outsider = |embedding: Embedding| Outsider {
             terms: embedding
                 .terms
@@ -84,6 +94,11 @@ impl Explorer {
                 .collect(),
             vector: embedding.values,
         };
-        Ok(response.into_inner().embeddings.into_iter().map(outsider).collect())
+        Ok(response
+            .into_inner()
+            .embeddings
+            .into_iter()
+            .map(outsider)
+            .collect())
     }
 }

@@ -11,36 +11,71 @@ fn rank(live: &Live, result: &Ranked) -> u64 {
 }
 
 impl Explorer {
-    pub(super) async fn list_results(&self, request: ListResultsRequest) -> Result<ListResultsResponse> {
+    pub(super) async fn list_results(
+        &self,
+        request: ListResultsRequest,
+    ) -> Result<ListResultsResponse> {
         let page = Page::<u64>::new(request.page_size, &request.page_token)?;
         let live = self.sessions.open(&request.session_id).await?;
         let all = compute(|| live.exploration.results());
         let start = all.partition_point(|result| Some(rank(&live, result)) <= page.after);
         let listed = all[start..].iter().take(page.to_read());
-        let items = live.items(listed.clone().map(|result| result.row).collect::<Vec<_>>()).await?;
+        let items = live
+            .items(listed.clone().map(|result| result.row).collect::<Vec<_>>())
+            .await?;
         let ranked = |(result, item): (&Ranked, Option<exnav_store::Item>)| {
             let verdict = labels::verdict(live.exploration.verdict(result.row));
-            (rank(&live, result), RankedItem { item: item.map(listed_item), probability: result.probability, verdict })
+            (
+                rank(&live, result),
+                RankedItem {
+                    item: item.map(listed_item),
+                    probability: result.probability,
+                    verdict,
+                },
+            )
         };
         let (mut results, next_page_token) = page.cut(listed.zip(items).map(ranked));
         results.retain(|result| result.item.is_some());
-        Ok(ListResultsResponse { results, next_page_token, total_size: all.len() as u64 })
+        Ok(ListResultsResponse {
+            results,
+            next_page_token,
+            total_size: all.len() as u64,
+        })
     }
 
     pub(super) async fn classify(&self, request: ClassifyRequest) -> Result<ClassifyResponse> {
-        let corpus_id = self.sessions.open(&request.session_id).await?.session.corpus_id.clone();
-        let outsiders = self.embed(&corpus_id, "contents", request.contents, false).await?;
+        let corpus_id = self
+            .sessions
+            .open(&request.session_id)
+            .await?
+            .session
+            .corpus_id
+            .clone();
+        let outsiders = self
+            .embed(&corpus_id, "contents", request.contents, false)
+            .await?;
         let live = self.sessions.open(&request.session_id).await?;
-        Ok(ClassifyResponse { probabilities: compute(|| live.exploration.classify(&outsiders)) })
+        Ok(ClassifyResponse {
+            probabilities: compute(|| live.exploration.classify(&outsiders)),
+        })
     }
 
-    pub(super) async fn describe_results(&self, request: DescribeResultsRequest) -> Result<DescribeResultsResponse> {
+    pub(super) async fn describe_results(
+        &self,
+        request: DescribeResultsRequest,
+    ) -> Result<DescribeResultsResponse> {
         let live = self.sessions.open(&request.session_id).await?;
         if !live.loaded.index.is_table() {
-            return Err(Error::Precondition("session_id: only the results of a table can be described in SQL".into()));
+            return Err(Error::Precondition(
+                "session_id: only the results of a table can be described in SQL".into(),
+            ));
         }
         let description = compute(|| live.exploration.describe());
-        let factors = description.factors.into_iter().map(|columns| Factor { columns }).collect();
+        let factors = description
+            .factors
+            .into_iter()
+            .map(|columns| Factor { columns })
+            .collect();
         Ok(DescribeResultsResponse {
             where_clause: description.where_clause,
             agreement: description.agreement as f32,

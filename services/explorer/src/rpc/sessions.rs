@@ -11,15 +11,28 @@ use tonic::Request;
 const OUTSIDE_EXAMPLES: usize = 32;
 
 fn session(stored: store::Session<Setup>) -> Session {
-    let Setup { settings, query_text, group_names, .. } = stored.settings;
-    let groups =
-        group_names.into_iter().zip(settings.factorization.groups).map(|(name, columns)| ColumnGroup { name, columns });
+    let Setup {
+        settings,
+        query_text,
+        group_names,
+        ..
+    } = stored.settings;
+    let groups = group_names
+        .into_iter()
+        .zip(settings.factorization.groups)
+        .map(|(name, columns)| ColumnGroup { name, columns });
     Session {
         session_id: stored.id,
         corpus_id: stored.corpus_id,
         name: stored.name,
-        strategy: STRATEGIES.into_iter().find(|pair| pair.1 == settings.strategy).map_or(0, |pair| pair.0.into()),
-        learner: LEARNERS.into_iter().find(|pair| pair.1 == settings.learner).map_or(0, |pair| pair.0.into()),
+        strategy: STRATEGIES
+            .into_iter()
+            .find(|pair| pair.1 == settings.strategy)
+            .map_or(0, |pair| pair.0.into()),
+        learner: LEARNERS
+            .into_iter()
+            .find(|pair| pair.1 == settings.learner)
+            .map_or(0, |pair| pair.0.into()),
         query_text,
         random_seed: settings.seed as i64,
         create_time_ms: stored.created_at,
@@ -29,13 +42,22 @@ fn session(stored: store::Session<Setup>) -> Session {
 }
 
 impl Explorer {
-    pub(super) async fn create_session(&self, request: CreateSessionRequest) -> Result<CreateSessionResponse> {
-        let corpus = self.store.corpus(required("corpus_id", &request.corpus_id)?).await?;
+    pub(super) async fn create_session(
+        &self,
+        request: CreateSessionRequest,
+    ) -> Result<CreateSessionResponse> {
+        let corpus = self
+            .store
+            .corpus(required("corpus_id", &request.corpus_id)?)
+            .await?;
         let (settings, group_names) = settings(&request, &corpus)?;
         let name = short("name", &request.name, 256)?;
         at_most("examples", &request.examples, OUTSIDE_EXAMPLES)?;
         if !request.examples.is_empty()
-            && matches!(settings.learner, learn::Learner::Rules | learn::Learner::VersionSpace)
+            && matches!(
+                settings.learner,
+                learn::Learner::Rules | learn::Learner::VersionSpace
+            )
         {
             return Err(invalid(
                 "examples",
@@ -44,29 +66,63 @@ impl Explorer {
         }
         let filter = self.filter(&corpus, request.filter).await?;
         let allowed = with_retry(async || {
-            self.indexes.current(&self.store.corpus(&corpus.id).await?).await?.allowed(&filter).await
+            self.indexes
+                .current(&self.store.corpus(&corpus.id).await?)
+                .await?
+                .allowed(&filter)
+                .await
         })
         .await?;
         if allowed.is_some_and(|allowed| !allowed.contains(&true)) {
             return Err(invalid("filter", "no item passes it"));
         }
         let query_text = short("query_text", request.query_text.trim(), 64 << 10)?.to_owned();
-        let query =
-            (!query_text.is_empty()).then(|| Content { content: Some(content::Content::Text(query_text.clone())) });
-        let hint = self.embed(&corpus.id, "query_text", query.into_iter().collect(), true).await?.pop();
-        let examples = self.embed(&corpus.id, "examples", request.examples, false).await?;
-        let setup = Setup { settings: Settings { hint, examples, ..settings }, filter, query_text, group_names };
-        let id = self.store.create_session(corpus.number, name, &setup, None).await?;
-        Ok(CreateSessionResponse { session: Some(session(self.store.session(&id).await?)) })
-    }
-
-    pub(super) async fn get_session(&self, request: GetSessionRequest) -> Result<GetSessionResponse> {
-        Ok(GetSessionResponse {
-            session: Some(session(self.store.session(required("session_id", &request.session_id)?).await?)),
+        let query = (!query_text.is_empty()).then(|| Content {
+            content: Some(content::Content::Text(query_text.clone())),
+        });
+        let hint = self
+            .embed(&corpus.id, "query_text", query.into_iter().collect(), true)
+            .await?
+            .pop();
+        let examples = self
+            .embed(&corpus.id, "examples", request.examples, false)
+            .await?;
+        let setup = Setup {
+            settings: Settings {
+                hint,
+                examples,
+                ..settings
+            },
+            filter,
+            query_text,
+            group_names,
+        };
+        let id = self
+            .store
+            .create_session(corpus.number, name, &setup, None)
+            .await?;
+        Ok(CreateSessionResponse {
+            session: Some(session(self.store.session(&id).await?)),
         })
     }
 
-    pub(super) async fn list_sessions(&self, request: Request<ListSessionsRequest>) -> Result<ListSessionsResponse> {
+    pub(super) async fn get_session(
+        &self,
+        request: GetSessionRequest,
+    ) -> Result<GetSessionResponse> {
+        Ok(GetSessionResponse {
+            session: Some(session(
+                self.store
+                    .session(required("session_id", &request.session_id)?)
+                    .await?,
+            )),
+        })
+    }
+
+    pub(super) async fn list_sessions(
+        &self,
+        request: Request<ListSessionsRequest>,
+    ) -> Result<ListSessionsResponse> {
         let visible = Visible::to(&request);
         let request = request.into_inner();
         let page = Page::<String>::new(request.page_size, &request.page_token)?;
@@ -77,24 +133,62 @@ impl Explorer {
         let mut sessions = Vec::new();
         let mut before = page.after.clone().unwrap_or_default();
         while sessions.len() < page.to_read()
-            && let more @ [.., last] = &self.store.sessions::<Setup>(corpus, &before, page.to_read()).await?[..]
+            && let more @ [.., last] = &self
+                .store
+                .sessions::<Setup>(corpus, &before, page.to_read())
+                .await?[..]
         {
             before.clone_from(&last.id);
-            sessions.extend(more.iter().filter(|stored| visible(&stored.corpus_id)).cloned().map(session));
+            sessions.extend(
+                more.iter()
+                    .filter(|stored| visible(&stored.corpus_id))
+                    .cloned()
+                    .map(session),
+            );
         }
-        let (sessions, next_page_token) = page.cut(sessions.into_iter().map(|one| (one.session_id.clone(), one)));
-        Ok(ListSessionsResponse { sessions, next_page_token })
+        let (sessions, next_page_token) = page.cut(
+            sessions
+                .into_iter()
+                .map(|one| (one.session_id.clone(), one)),
+        );
+        Ok(ListSessionsResponse {
+            sessions,
+            next_page_token,
+        })
     }
 
-    pub(super) async fn fork_session(&self, request: ForkSessionRequest) -> Result<ForkSessionResponse> {
-        let original: store::Session<Setup> = self.store.session(required("session_id", &request.session_id)?).await?;
-        let name = Some(short("name", &request.name, 256)?).filter(|name| !name.is_empty()).unwrap_or(&original.name);
-        let id = self.store.create_session(original.corpus, name, &original.settings, Some(&original.id)).await?;
-        Ok(ForkSessionResponse { session: Some(session(self.store.session(&id).await?)) })
+    pub(super) async fn fork_session(
+        &self,
+        request: ForkSessionRequest,
+    ) -> Result<ForkSessionResponse> {
+        let original: store::Session<Setup> = self
+            .store
+            .session(required("session_id", &request.session_id)?)
+            .await?;
+        let name = Some(short("name", &request.name, 256)?)
+            .filter(|name| !name.is_empty())
+            .unwrap_or(&original.name);
+        let id = self
+            .store
+            .create_session(
+                original.corpus,
+                name,
+                &original.settings,
+                Some(&original.id),
+            )
+            .await?;
+        Ok(ForkSessionResponse {
+            session: Some(session(self.store.session(&id).await?)),
+        })
     }
 
-    pub(super) async fn delete_session(&self, request: DeleteSessionRequest) -> Result<DeleteSessionResponse> {
-        self.store.delete_session(required("session_id", &request.session_id)?).await?;
+    pub(super) async fn delete_session(
+        &self,
+        request: DeleteSessionRequest,
+    ) -> Result<DeleteSessionResponse> {
+        self.store
+            .delete_session(required("session_id", &request.session_id)?)
+            .await?;
         self.sessions.forget(&request.session_id).await;
         Ok(DeleteSessionResponse {})
     }

@@ -14,7 +14,10 @@ pub(super) const STRATEGIES: [(Strategy, learn::Strategy); 6] = [
     (Strategy::Unspecified, learn::Strategy::Adaptive),
     (Strategy::Raru, learn::Strategy::Raru),
     (Strategy::Uncertainty, learn::Strategy::Uncertainty),
-    (Strategy::RandomizedUncertainty, learn::Strategy::RandomizedUncertainty),
+    (
+        Strategy::RandomizedUncertainty,
+        learn::Strategy::RandomizedUncertainty,
+    ),
     (Strategy::Random, learn::Strategy::Random),
     (Strategy::MostRelevant, learn::Strategy::MostRelevant),
 ];
@@ -28,49 +31,102 @@ pub(super) const LEARNERS: [(Learner, learn::Learner); 5] = [
 ];
 
 /// A session's settings for `corpus`, without what has to be embedded, and the names of its groups.
-pub fn settings(request: &CreateSessionRequest, corpus: &store::Corpus) -> Result<(Settings, Vec<String>)> {
+pub fn settings(
+    request: &CreateSessionRequest,
+    corpus: &store::Corpus,
+) -> Result<(Settings, Vec<String>)> {
     let strategy: Strategy = known("strategy", request.strategy)?;
     let learner: Learner = known("learner", request.learner)?;
-    let best = if corpus.profile.kind == Kind::Table { learn::Learner::Rules } else { learn::Learner::GaussianProcess };
-    let strategy = STRATEGIES.into_iter().find(|pair| pair.0 == strategy).map(|pair| pair.1).unwrap_or_default();
-    let learner = LEARNERS.into_iter().find(|pair| pair.0 == learner).map_or(best, |pair| pair.1);
+    let best = if corpus.profile.kind == Kind::Table {
+        learn::Learner::Rules
+    } else {
+        learn::Learner::GaussianProcess
+    };
+    let strategy = STRATEGIES
+        .into_iter()
+        .find(|pair| pair.0 == strategy)
+        .map(|pair| pair.1)
+        .unwrap_or_default();
+    let learner = LEARNERS
+        .into_iter()
+        .find(|pair| pair.0 == learner)
+        .map_or(best, |pair| pair.1);
     let (factorization, group_names) = factorization(request, &corpus.profile)?;
     if factorization != Factorization::default()
-        && !matches!(learner, learn::Learner::Rules | learn::Learner::VersionSpace)
+        && !matches!(
+            learner,
+            learn::Learner::Rules | learn::Learner::VersionSpace
+        )
     {
-        return Err(invalid("learner", "only LEARNER_RULES and LEARNER_VERSION_SPACE take columns and groups"));
+        return Err(invalid(
+            "learner",
+            "only LEARNER_RULES and LEARNER_VERSION_SPACE take columns and groups",
+        ));
     }
     // Within what JSON holds exactly, in any language.
-    let seed = request.random_seed.unwrap_or_else(|| rand::random::<u32>().into()) as u64;
-    Ok((Settings { strategy, learner, seed, factorization, ..Default::default() }, group_names))
+    let seed = request
+        .random_seed
+        .unwrap_or_else(|| rand::random::<u32>().into()) as u64;
+    Ok((
+        Settings {
+            strategy,
+            learner,
+            seed,
+            factorization,
+            ..Default::default()
+        },
+        group_names,
+    ))
 }
 
 pub(super) fn column(field: &str, profile: &store::Profile, name: &str) -> Result<String> {
-    let found = profile
-        .columns
-        .iter()
-        .find(|own| *own == name)
-        .or_else(|| profile.columns.iter().find(|own| own.eq_ignore_ascii_case(name.trim())));
-    found
-        .cloned()
-        .ok_or_else(|| invalid(field, format!("there is no column {name:?}; the columns are {:?}", profile.columns)))
+    let found = profile.columns.iter().find(|own| *own == name).or_else(|| {
+        profile
+            .columns
+            .iter()
+            .find(|own| own.eq_ignore_ascii_case(name.trim()))
+    });
+    found.cloned().ok_or_else(|| {
+        invalid(
+            field,
+            format!(
+                "there is no column {name:?}; the columns are {:?}",
+                profile.columns
+            ),
+        )
+    })
 }
 
 /// The named groups as a bit mask.
 pub(super) fn group_mask(field: &str, all: &[String], names: &[String]) -> Result<u32> {
-    names.iter().try_fold(0, |mask, name| match all.iter().position(|own| own == name) {
-        Some(at) => Ok(mask | 1 << at),
-        None => Err(invalid(field, format!("there is no group {name:?}; the groups are {all:?}"))),
+    names.iter().try_fold(0, |mask, name| {
+        match all.iter().position(|own| own == name) {
+            Some(at) => Ok(mask | 1 << at),
+            None => Err(invalid(
+                field,
+                format!("there is no group {name:?}; the groups are {all:?}"),
+            )),
+        }
     })
 }
 
-fn factorization(request: &CreateSessionRequest, profile: &store::Profile) -> Result<(Factorization, Vec<String>)> {
-    let columns =
-        |field, names: &[String]| names.iter().map(|name| column(field, profile, name)).collect::<Result<Vec<_>>>();
+fn factorization(
+    request: &CreateSessionRequest,
+    profile: &store::Profile,
+) -> Result<(Factorization, Vec<String>)> {
+    let columns = |field, names: &[String]| {
+        names
+            .iter()
+            .map(|name| column(field, profile, name))
+            .collect::<Result<Vec<_>>>()
+    };
     if profile.kind != Kind::Table && !(request.columns.is_empty() && request.groups.is_empty()) {
         return Err(invalid(
             "columns",
-            format!("only a table has columns to learn from, and this corpus is of kind {}", profile.kind),
+            format!(
+                "only a table has columns to learn from, and this corpus is of kind {}",
+                profile.kind
+            ),
         ));
     }
     at_most("groups", &request.groups, GROUPS)?;
@@ -78,10 +134,16 @@ fn factorization(request: &CreateSessionRequest, profile: &store::Profile) -> Re
     let (mut groups, mut names) = (Vec::new(), Vec::new());
     for group in &request.groups {
         let members = columns("groups.columns", &group.columns)?;
-        let name =
-            if group.name.is_empty() { members.join("+") } else { short("groups.name", &group.name, 256)?.into() };
+        let name = if group.name.is_empty() {
+            members.join("+")
+        } else {
+            short("groups.name", &group.name, 256)?.into()
+        };
         if members.is_empty() || names.contains(&name) {
-            return Err(invalid("groups", format!("group {name:?} needs a column, and a name of its own")));
+            return Err(invalid(
+                "groups",
+                format!("group {name:?} needs a column, and a name of its own"),
+            ));
         }
         groups.push(members);
         names.push(name);
@@ -90,13 +152,28 @@ fn factorization(request: &CreateSessionRequest, profile: &store::Profile) -> Re
         group_mask("any_of.passing", &names, &set.passing)?,
         group_mask("any_of.failing", &names, &set.failing)?,
     ) {
-        (passing, failing) if passing & failing == 0 && passing | failing != 0 => Ok(Way { passing, failing }),
-        _ => Err(invalid("any_of", "each alternative needs a group, and none may both pass and fail")),
+        (passing, failing) if passing & failing == 0 && passing | failing != 0 => {
+            Ok(Way { passing, failing })
+        }
+        _ => Err(invalid(
+            "any_of",
+            "each alternative needs a group, and none may both pass and fail",
+        )),
     };
     let ways = request.any_of.iter().map(way).collect::<Result<_>>()?;
     let columns = columns("columns", &request.columns)?;
-    if let Some(stray) = columns.iter().find(|name| !groups.is_empty() && !groups.concat().contains(name)) {
+    if let Some(stray) = columns
+        .iter()
+        .find(|name| !groups.is_empty() && !groups.concat().contains(name))
+    {
         return Err(invalid("columns", format!("{stray:?} is in no group")));
     }
-    Ok((Factorization { columns, groups, ways }, names))
+    Ok((
+        Factorization {
+            columns,
+            groups,
+            ways,
+        },
+        names,
+    ))
 }

@@ -30,30 +30,54 @@ impl Corpora {
         match self {
             Self::List => {
                 let corpora = all_pages(async |page_token| {
-                    let page =
-                        client.list_corpora(ListCorporaRequest { page_size: PAGE, page_token }).await?.into_inner();
+                    let page = client
+                        .list_corpora(ListCorporaRequest {
+                            page_size: PAGE,
+                            page_token,
+                        })
+                        .await?
+                        .into_inner();
                     Ok((page.corpora, page.next_page_token))
                 });
                 let cells = |corpus: &Corpus| {
-                    [corpus.corpus_id.clone(), word(corpus.kind()), corpus.size.to_string(), corpus.model.clone()]
+                    [
+                        corpus.corpus_id.clone(),
+                        word(corpus.kind()),
+                        corpus.size.to_string(),
+                        corpus.model.clone(),
+                    ]
                 };
-                output::list(context.json, &corpora.await?, ["CORPUS", "KIND", "ITEMS", "MODEL"], cells)
+                output::list(
+                    context.json,
+                    &corpora.await?,
+                    ["CORPUS", "KIND", "ITEMS", "MODEL"],
+                    cells,
+                )
             }
             Self::Show { corpus } => context.show(
                 &client
-                    .get_corpus(GetCorpusRequest { corpus_id: corpus.clone() })
+                    .get_corpus(GetCorpusRequest {
+                        corpus_id: corpus.clone(),
+                    })
                     .await?
                     .into_inner()
                     .corpus
                     .unwrap_or_default(),
             ),
             Self::Delete { corpus } => {
-                let response = client.delete_corpus(DeleteCorpusRequest { corpus_id: corpus.clone() }).await?;
+                let response = client
+                    .delete_corpus(DeleteCorpusRequest {
+                        corpus_id: corpus.clone(),
+                    })
+                    .await?;
                 context.say(response.get_ref(), &format!("Deleted corpus {corpus}."))
             }
             Self::Item { corpus, id } => {
                 let item = client
-                    .get_item(GetItemRequest { corpus_id: corpus.clone(), item_id: id.clone() })
+                    .get_item(GetItemRequest {
+                        corpus_id: corpus.clone(),
+                        item_id: id.clone(),
+                    })
                     .await?
                     .into_inner()
                     .item
@@ -62,12 +86,18 @@ impl Corpora {
             }
             Self::DeleteItems { corpus, ids } => {
                 let response = client
-                    .delete_items(DeleteItemsRequest { corpus_id: corpus.clone(), item_ids: ids.clone() })
+                    .delete_items(DeleteItemsRequest {
+                        corpus_id: corpus.clone(),
+                        item_ids: ids.clone(),
+                    })
                     .await?;
                 let job = response.into_inner().job.unwrap_or_default();
                 let unknown = ids.iter().collect::<HashSet<_>>().len() as u64 - job.deleted;
                 context.conclude(job).await?;
-                ensure!(unknown == 0, "the corpus did not have {unknown} of those ids");
+                ensure!(
+                    unknown == 0,
+                    "the corpus did not have {unknown} of those ids"
+                );
                 Ok(())
             }
         }

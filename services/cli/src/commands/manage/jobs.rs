@@ -23,14 +23,23 @@ impl Jobs {
     pub async fn run(&self, mut context: Context) -> Result<()> {
         let mut client = context.client.corpora.clone();
         let mut get = async |id: &String| {
-            anyhow::Ok(client.get_job(GetJobRequest { job_id: id.clone() }).await?.into_inner().job.unwrap_or_default())
+            anyhow::Ok(
+                client
+                    .get_job(GetJobRequest { job_id: id.clone() })
+                    .await?
+                    .into_inner()
+                    .job
+                    .unwrap_or_default(),
+            )
         };
         match self {
             Self::Show { job } => context.show(&get(job).await?),
             Self::Watch { job } => context.conclude(get(job).await?).await,
             Self::Cancel { job } => context.show(
                 &client
-                    .cancel_job(CancelJobRequest { job_id: job.clone() })
+                    .cancel_job(CancelJobRequest {
+                        job_id: job.clone(),
+                    })
                     .await?
                     .into_inner()
                     .job
@@ -39,7 +48,11 @@ impl Jobs {
             Self::List { corpus } => {
                 let jobs = all_pages(async |page_token| {
                     let page = client
-                        .list_jobs(ListJobsRequest { corpus_id: corpus.clone(), page_size: PAGE, page_token })
+                        .list_jobs(ListJobsRequest {
+                            corpus_id: corpus.clone(),
+                            page_size: PAGE,
+                            page_token,
+                        })
                         .await?
                         .into_inner();
                     Ok((page.jobs, page.next_page_token))
@@ -53,19 +66,31 @@ impl Jobs {
                         job.source.clone(),
                     ]
                 };
-                output::list(context.json, &jobs.await?, ["JOB", "STATE", "INGESTED", "FAILED", "SOURCE"], cells)
+                output::list(
+                    context.json,
+                    &jobs.await?,
+                    ["JOB", "STATE", "INGESTED", "FAILED", "SOURCE"],
+                    cells,
+                )
             }
             Self::Failures { job } => {
                 let failures = all_pages(async |page_token| {
                     let page = client
-                        .list_failures(ListFailuresRequest { job_id: job.clone(), page_size: PAGE, page_token })
+                        .list_failures(ListFailuresRequest {
+                            job_id: job.clone(),
+                            page_size: PAGE,
+                            page_token,
+                        })
                         .await?
                         .into_inner();
                     Ok((page.failures, page.next_page_token))
                 });
-                output::list(context.json, &failures.await?, ["ID", "REASON"], |failure| {
-                    [failure.item_id.clone(), failure.reason.clone()]
-                })
+                output::list(
+                    context.json,
+                    &failures.await?,
+                    ["ID", "REASON"],
+                    |failure| [failure.item_id.clone(), failure.reason.clone()],
+                )
             }
         }
     }

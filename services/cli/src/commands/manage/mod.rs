@@ -36,7 +36,10 @@ pub struct Context {
 
 impl<A: Subcommand> Family<A> {
     pub async fn context(&self, setup: &Setup) -> Result<Context> {
-        Ok(Context { client: Client::new(setup, &self.connection).await?, json: self.json })
+        Ok(Context {
+            client: Client::new(setup, &self.connection).await?,
+            json: self.json,
+        })
     }
 }
 
@@ -45,13 +48,26 @@ impl Context {
     fn show(&self, message: &impl prost::Name) -> Result<()> {
         let json = output::json(message)?;
         let field = |(name, value): (&String, &serde_json::Value)| {
-            vec![name.clone(), value.as_str().map_or_else(|| value.to_string(), String::from)]
+            vec![
+                name.clone(),
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), String::from),
+            ]
         };
-        if self.json { line(json) } else { output::table(json.as_object().into_iter().flatten().map(field).collect()) }
+        if self.json {
+            line(json)
+        } else {
+            output::table(json.as_object().into_iter().flatten().map(field).collect())
+        }
     }
 
     fn say(&self, message: &impl prost::Name, text: &str) -> Result<()> {
-        if self.json { self.show(message) } else { line(printable(text)) }
+        if self.json {
+            self.show(message)
+        } else {
+            line(printable(text))
+        }
     }
 
     async fn conclude(&mut self, job: Job) -> Result<()> {

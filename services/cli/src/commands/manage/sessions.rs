@@ -46,29 +46,55 @@ impl Sessions {
                     Ok((page.sessions, page.next_page_token))
                 });
                 let cells = |s: &Session| {
-                    let started = DateTime::from_timestamp_millis(s.create_time_ms).unwrap_or_default();
+                    let started =
+                        DateTime::from_timestamp_millis(s.create_time_ms).unwrap_or_default();
                     let started = started.format("%F %R UTC").to_string();
-                    [&s.session_id, &started, &s.corpus_id, &s.name, &s.query_text].map(String::clone)
+                    [
+                        &s.session_id,
+                        &started,
+                        &s.corpus_id,
+                        &s.name,
+                        &s.query_text,
+                    ]
+                    .map(String::clone)
                 };
-                output::list(context.json, &sessions.await?, ["SESSION", "STARTED", "CORPUS", "NAME", "QUERY"], cells)
+                output::list(
+                    context.json,
+                    &sessions.await?,
+                    ["SESSION", "STARTED", "CORPUS", "NAME", "QUERY"],
+                    cells,
+                )
             }
             Self::Show { session } => context.show(&context.client.clone().session(session).await?),
             Self::Progress { session } => {
-                let progress =
-                    client.get_progress(GetProgressRequest { session_id: session.clone() }).await?.into_inner();
+                let progress = client
+                    .get_progress(GetProgressRequest {
+                        session_id: session.clone(),
+                    })
+                    .await?
+                    .into_inner();
                 context.say(&progress, &terminal::describe_progress(&progress))
             }
             Self::Results { session } => {
                 let page = client
-                    .list_results(ListResultsRequest { session_id: session.clone(), ..Default::default() })
+                    .list_results(ListResultsRequest {
+                        session_id: session.clone(),
+                        ..Default::default()
+                    })
                     .await?
                     .into_inner();
-                eprintln!("Showing {} of {} results.", page.results.len(), page.total_size);
+                eprintln!(
+                    "Showing {} of {} results.",
+                    page.results.len(),
+                    page.total_size
+                );
                 terminal::results(context.json, &page.results)
             }
             Self::Audit { session } => {
                 let audit = client
-                    .get_audit(GetAuditRequest { session_id: session.clone() })
+                    .get_audit(GetAuditRequest {
+                        session_id: session.clone(),
+                    })
                     .await?
                     .into_inner()
                     .audit
@@ -76,18 +102,37 @@ impl Sessions {
                 context.say(&audit, &terminal::describe_audit(&audit))
             }
             Self::Sql { session } => {
-                let described =
-                    client.describe_results(DescribeResultsRequest { session_id: session.clone() }).await?.into_inner();
-                eprintln!("Its agreement with the results is {:.3}.", described.agreement);
+                let described = client
+                    .describe_results(DescribeResultsRequest {
+                        session_id: session.clone(),
+                    })
+                    .await?
+                    .into_inner();
+                eprintln!(
+                    "Its agreement with the results is {:.3}.",
+                    described.agreement
+                );
                 context.say(&described, &described.where_clause)
             }
             Self::Fork { session } => {
-                let request = ForkSessionRequest { session_id: session.clone(), ..Default::default() };
-                let fork = client.fork_session(request).await?.into_inner().session.unwrap_or_default();
+                let request = ForkSessionRequest {
+                    session_id: session.clone(),
+                    ..Default::default()
+                };
+                let fork = client
+                    .fork_session(request)
+                    .await?
+                    .into_inner()
+                    .session
+                    .unwrap_or_default();
                 context.say(&fork, &fork.session_id)
             }
             Self::Delete { session } => {
-                let response = client.delete_session(DeleteSessionRequest { session_id: session.clone() }).await?;
+                let response = client
+                    .delete_session(DeleteSessionRequest {
+                        session_id: session.clone(),
+                    })
+                    .await?;
                 context.say(response.get_ref(), &format!("Deleted session {session}."))
             }
         }

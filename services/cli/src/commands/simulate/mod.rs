@@ -63,7 +63,10 @@ enum Pruning {
 }
 
 fn name(value: impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    value
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
 }
 
 #[derive(Args)]
@@ -90,7 +93,12 @@ pub struct Simulate {
     #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
     batch: u16,
     /// The values of F1 to count labels to
-    #[arg(long, value_delimiter = ',', default_value = "0.6,0.7,0.8", value_name = "F1")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "0.6,0.7,0.8",
+        value_name = "F1"
+    )]
     target: Vec<f64>,
     /// Also report F1 and recall after these many labels
     #[arg(long, value_delimiter = ',', value_name = "N")]
@@ -121,11 +129,26 @@ pub struct Simulate {
 
 impl Simulate {
     pub async fn run(self, setup: Setup) -> Result<()> {
-        ensure!((0.0..=0.5).contains(&self.noise), "--noise must be from 0 to 0.5");
-        ensure!(self.target.iter().all(|target| (0.0..=1.0).contains(target)), "--target must be from 0 to 1");
-        ensure!(self.at.iter().all(|&at| at <= self.max_labels as usize), "--at must not be beyond --max-labels");
+        ensure!(
+            (0.0..=0.5).contains(&self.noise),
+            "--noise must be from 0 to 0.5"
+        );
+        ensure!(
+            self.target
+                .iter()
+                .all(|target| (0.0..=1.0).contains(target)),
+            "--target must be from 0 to 1"
+        );
+        ensure!(
+            self.at.iter().all(|&at| at <= self.max_labels as usize),
+            "--at must not be beyond --max-labels"
+        );
         let mut client = Client::local(&self.reading.apply_model(setup)).await?;
-        let id = self.corpus.clone().or(self.path.as_deref().map(ingest::corpus_for)).unwrap_or_default();
+        let id = self
+            .corpus
+            .clone()
+            .or(self.path.as_deref().map(ingest::corpus_for))
+            .unwrap_or_default();
         if let Some(path) = &self.path {
             let (job, _) = ingest::start(&mut client, path, &id, self.reading.clone()).await?;
             job::conclude(&mut client, job).await?;
@@ -133,16 +156,33 @@ impl Simulate {
         let store = client.local.expect("the client is local").store;
         let corpus = store.corpus(&id).await?;
         let index = Loaded::open(&store, &corpus).await?.index;
-        let tasks = self.interests.tasks(&store, &corpus, &index, self.runs, self.seed).await?;
+        let tasks = self
+            .interests
+            .tasks(&store, &corpus, &index, self.runs, self.seed)
+            .await?;
         let (schemes, prunings): (&[_], &[_]) = match index.is_table() {
             true => (&[Scheme::Default, Scheme::VersionSpace], &[Pruning::None]),
             false => (
-                &[Scheme::Default, Scheme::Random, Scheme::Request, Scheme::Tu, Scheme::Raru],
+                &[
+                    Scheme::Default,
+                    Scheme::Random,
+                    Scheme::Request,
+                    Scheme::Tu,
+                    Scheme::Raru,
+                ],
                 &[Pruning::None, Pruning::AllSeeing],
             ),
         };
-        let schemes = if self.scheme.is_empty() { schemes } else { &self.scheme };
-        let prunings = if self.pruning.is_empty() { prunings } else { &self.pruning };
+        let schemes = if self.scheme.is_empty() {
+            schemes
+        } else {
+            &self.scheme
+        };
+        let prunings = if self.pruning.is_empty() {
+            prunings
+        } else {
+            &self.pruning
+        };
         let (pool, mut rows) = (Arc::new(Pool::whole(index)), Vec::new());
         let plan = trial::Plan {
             max_labels: self.max_labels as usize,
@@ -150,20 +190,41 @@ impl Simulate {
             at: &self.at,
             audit: self.audit,
         };
-        let bar = indicatif::ProgressBar::new((tasks.len() * schemes.len() * prunings.len()) as u64);
-        for (task, &scheme, &pruning) in
-            tasks.iter().flat_map(|t| schemes.iter().flat_map(move |s| prunings.iter().map(move |p| (t, s, p))))
-        {
+        let bar =
+            indicatif::ProgressBar::new((tasks.len() * schemes.len() * prunings.len()) as u64);
+        for (task, &scheme, &pruning) in tasks.iter().flat_map(|t| {
+            schemes
+                .iter()
+                .flat_map(move |s| prunings.iter().map(move |p| (t, s, p)))
+        }) {
             let (strategy, learner) = scheme.session();
-            let request =
-                CreateSessionRequest { strategy: strategy.into(), learner: learner.into(), ..task.session.clone() };
+            let request = CreateSessionRequest {
+                strategy: strategy.into(),
+                learner: learner.into(),
+                ..task.session.clone()
+            };
             let (settings, _) = exnav_explorer::settings(&request, &corpus)?;
-            let outcome = plan.play(&pool, &settings, self.user(pruning), &task.interests, self.seed);
-            rows.push(report::Row { task: task.name.clone(), scheme: name(scheme), pruning: name(pruning), outcome });
+            let outcome = plan.play(
+                &pool,
+                &settings,
+                self.user(pruning),
+                &task.interests,
+                self.seed,
+            );
+            rows.push(report::Row {
+                task: task.name.clone(),
+                scheme: name(scheme),
+                pruning: name(pruning),
+                outcome,
+            });
             bar.inc(1);
         }
         bar.finish_and_clear();
-        if self.json { crate::output::line(serde_json::to_string(&rows)?) } else { report::table(&rows, &plan) }?;
+        if self.json {
+            crate::output::line(serde_json::to_string(&rows)?)
+        } else {
+            report::table(&rows, &plan)
+        }?;
         report::plot(&rows, &self.plot)
     }
 
@@ -173,6 +234,11 @@ impl Simulate {
             Pruning::AllSeeing => simulation::Pruning::AllSeeing,
             Pruning::ByExamples => simulation::Pruning::ByExamples,
         };
-        User { seeded: !self.cold, slip_rate: self.noise, pruning, batch: self.batch.into() }
+        User {
+            seeded: !self.cold,
+            slip_rate: self.noise,
+            pruning,
+            batch: self.batch.into(),
+        }
     }
 }

@@ -63,7 +63,12 @@ impl Player {
     fn advance(&mut self, labels: usize, targets: &[f64]) {
         self.run.advance(labels);
         self.quality = self.run.quality();
-        for (reached, _) in self.reached.iter_mut().zip(targets).filter(|(_, target)| self.quality.f1 >= **target) {
+        for (reached, _) in self
+            .reached
+            .iter_mut()
+            .zip(targets)
+            .filter(|(_, target)| self.quality.f1 >= **target)
+        {
             reached.get_or_insert(self.run.labels);
         }
     }
@@ -73,11 +78,22 @@ impl Player {
         let plan = self.run.session.plan_audit(questions);
         self.run.session.apply(&Event::Audit(plan));
         let asked = self.run.session.audit().map_or(0, |audit| audit.questions);
-        self.run.session.questions(asked, &[]).into_iter().for_each(|question| self.run.answer(question.row, false));
+        self.run
+            .session
+            .questions(asked, &[])
+            .into_iter()
+            .for_each(|question| self.run.answer(question.row, false));
         let report = self.run.session.audit().expect("an audit has begun");
-        let judge =
-            |[low, high]: [f64; 2], truth: f64| (f64::from((low - 1e-9..=high + 1e-9).contains(&truth)), high - low);
-        [judge(report.precision, self.quality.precision), judge(report.recall, self.quality.recall)]
+        let judge = |[low, high]: [f64; 2], truth: f64| {
+            (
+                f64::from((low - 1e-9..=high + 1e-9).contains(&truth)),
+                high - low,
+            )
+        };
+        [
+            judge(report.precision, self.quality.precision),
+            judge(report.recall, self.quality.recall),
+        ]
     }
 }
 
@@ -98,7 +114,10 @@ impl Plan<'_> {
         let start = |(number, interest): (usize, &Interest)| Player {
             run: Run::start(
                 pool.clone(),
-                Settings { seed: u64::from(seed) << 16 | number as u64, ..settings.clone() },
+                Settings {
+                    seed: u64::from(seed) << 16 | number as u64,
+                    ..settings.clone()
+                },
                 user,
                 interest,
             ),
@@ -113,7 +132,10 @@ impl Plan<'_> {
         let last_at = self.at.iter().copied().max().unwrap_or(0);
         let (mut stops, mut curve) = (stops.into_iter(), Vec::new());
         for labels in stops.by_ref() {
-            players.par_iter_mut().with_max_len(1).for_each(|player| player.advance(labels, self.targets));
+            players
+                .par_iter_mut()
+                .with_max_len(1)
+                .for_each(|player| player.advance(labels, self.targets));
             let [f1, recall] = [|q: Quality| q.f1, |q: Quality| q.recall]
                 .map(|part| mean(players.iter().map(|player| part(player.quality))));
             curve.push(Point { labels, f1, recall });
@@ -123,11 +145,22 @@ impl Plan<'_> {
         }
         let describe = |player: &Player| {
             let found = player.run.session.describe();
-            Described { where_clause: found.where_clause, agreement: found.agreement, factors: found.factors }
+            Described {
+                where_clause: found.where_clause,
+                agreement: found.agreement,
+                factors: found.factors,
+            }
         };
-        let descriptions = players.par_iter().filter(|_| pool.index.is_table()).map(describe).collect();
+        let descriptions = players
+            .par_iter()
+            .filter(|_| pool.index.is_table())
+            .map(describe)
+            .collect();
         let audit = self.audit.map(|questions| {
-            let audits: Vec<_> = players.par_iter_mut().map(|player| player.audit(questions)).collect();
+            let audits: Vec<_> = players
+                .par_iter_mut()
+                .map(|player| player.audit(questions))
+                .collect();
             Audited {
                 coverage: [0, 1].map(|i| mean(audits.iter().map(|a| a[i].0))),
                 width: [0, 1].map(|i| mean(audits.iter().map(|a| a[i].1))),
@@ -143,9 +176,21 @@ impl Plan<'_> {
         });
         let reached = |(at, &f1): (usize, &f64)| Reached {
             f1,
-            labels: mean(players.iter().map(|player| player.reached[at].unwrap_or(self.max_labels) as f64)),
-            gave_up: players.iter().filter(|player| player.reached[at].is_none()).count(),
+            labels: mean(
+                players
+                    .iter()
+                    .map(|player| player.reached[at].unwrap_or(self.max_labels) as f64),
+            ),
+            gave_up: players
+                .iter()
+                .filter(|player| player.reached[at].is_none())
+                .count(),
         };
-        Outcome { reached: self.targets.iter().enumerate().map(reached).collect(), curve, audit, descriptions }
+        Outcome {
+            reached: self.targets.iter().enumerate().map(reached).collect(),
+            curve,
+            audit,
+            descriptions,
+        }
     }
 }
