@@ -18,4 +18,4 @@ configMapGenerator:
       - EXNAV_DRAIN_SECONDS=5
       - TMPDIR=/var/lib/exnav/data
 images:
-  - { name: exnav, newTag: 0.1.0 }
+  - { name: exnav, newTag: 0.2.0 }
