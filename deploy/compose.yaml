@@ -26,12 +26,12 @@ services:
     command: [worker]
     deploy: { replicas: 2 }
   postgres:
-    image: postgres:17
+    image: postgres:18
     restart: unless-stopped
     environment:
       POSTGRES_USER: exnav
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
-    volumes: ["catalog:/var/lib/postgresql/data"]
+    volumes: ["catalog:/var/lib/postgresql"]
     healthcheck:
       test: [CMD, pg_isready, --host, localhost, --username, exnav]
       interval: 2s
