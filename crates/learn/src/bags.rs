@@ -3,11 +3,11 @@
 use crate::index::{LEADING, Reduced, cells};
 use crate::points::cosines;
 use crate::simd::{add_scaled, top};
-use crate::{Error, Key, Pool, Row, random};
+use crate::{Error, Key, Pool, Row};
 use linfa::DatasetBase;
 use linfa::traits::{Fit, Predict};
 use linfa_clustering::KMeans;
-use ndarray::{Array1, Array2};
+use linfa_ndarray::{Array1, Array2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -244,7 +244,7 @@ fn cluster(centres: &[Reduced], count: usize) -> Vec<usize> {
         (centres.len(), LEADING),
         |(row, i)| centres[row][i],
     ));
-    let settings = KMeans::params_with_rng(count, random(0, 0))
+    let settings = KMeans::params(count)
         .n_runs(1)
         .max_n_iterations(20)
         .tolerance(1e-3);

@@ -8,7 +8,7 @@ use crate::random;
 use crate::simd::normalise;
 use multiversion::multiversion;
 use ndarray::{Array2, Axis};
-use rand::Rng;
+use rand::RngExt;
 use rayon::prelude::*;
 
 const BLOCK: usize = 4096;
@@ -64,7 +64,7 @@ impl Graph {
             .collect();
         let mut random = random(0, 0);
         let mut basis: Vec<Reduced> = (0..nodes)
-            .map(|_| std::array::from_fn(|_| random.gen_range(-1.0..1.0)))
+            .map(|_| std::array::from_fn(|_| random.random_range(-1.0..1.0)))
             .collect();
         for _ in 0..ROUNDS {
             self.walk(&scales, &mut basis, 6);
@@ -76,7 +76,7 @@ impl Graph {
             // A node that the leading directions do not reach still needs a direction.
             vector
                 .iter_mut()
-                .for_each(|value| *value += 1e-12 * random.gen_range(-1.0..1.0));
+                .for_each(|value| *value += 1e-12 * random.random_range(-1.0..1.0));
             normalise(vector);
         }
         basis

@@ -38,7 +38,7 @@ pub type Row = u32;
 /// An item's number in its corpus, which outlives any index.
 pub type Key = u32;
 
-/// A generator whose stream is the same on every platform and in every release of `rand`.
+/// A generator whose stream is the same on every platform. What `rand` draws from it may change with its version.
 pub type Random = rand_chacha::ChaCha8Rng;
 
 /// One of the independent streams that follow from a seed.

@@ -4,7 +4,7 @@ use crate::index::{Index, LANDMARKS, smoothing};
 use crate::points::{Direction, Outsider, Point, Points, cosines, direction};
 use crate::simd::top;
 use crate::{Random, Row, random};
-use rand::Rng;
+use rand::RngExt;
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
 
@@ -184,7 +184,7 @@ impl Pool {
     }
 
     pub(crate) fn draw(&self, random: &mut Random) -> Row {
-        self.nth(random.gen_range(0..self.len() as u32) as usize)
+        self.nth(random.random_range(0..self.len() as u32) as usize)
     }
 
     pub(crate) fn members(&self, cell: usize) -> impl ExactSizeIterator<Item = Row> {

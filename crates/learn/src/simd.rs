@@ -148,21 +148,21 @@ fn contenders(scores: &[f32], count: usize) -> Vec<u64> {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     #[test]
     fn top_agrees_with_a_stable_sort() {
         let mut random = crate::random(0, 0);
         for _ in 0..500 {
             let score = |_| {
-                if random.gen_bool(0.1) {
+                if random.random_bool(0.1) {
                     f32::NEG_INFINITY
                 } else {
-                    random.gen_range(-40..40) as f32 / 8.0
+                    random.random_range(-40..40) as f32 / 8.0
                 }
             };
             let scores: Vec<_> = (0..300).map(score).collect();
-            let count = random.gen_range(0..20usize).pow(2);
+            let count = random.random_range(0..20usize).pow(2);
             let mut sorted: Vec<_> = (0..scores.len())
                 .filter(|&at| scores[at].is_finite())
                 .collect();

@@ -3,7 +3,7 @@
 use crate::index::LEADING;
 use crate::simd::top;
 use crate::{Event, Exploration, Index, Label, Pool, Random, Row, Settings, Verdict, random};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::IteratorRandom;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -30,12 +30,12 @@ impl FromIterator<Row> for Interest {
 
 /// A box in the leading components around a random item that holds `share` of the corpus: the paper's range query.
 pub fn random_region(index: &Index, share: f32, random: &mut Random) -> Vec<Row> {
-    let centre = index.leading(random.gen_range(0..index.len() as Row));
+    let centre = index.leading(random.random_range(0..index.len() as Row));
     let widths: Vec<_> = index
         .variances()
         .iter()
         .take(LEADING)
-        .map(|variance| variance.sqrt() * random.gen_range(0.6..1.4))
+        .map(|variance| variance.sqrt() * random.random_range(0.6..1.4))
         .collect();
     let closeness = |row| {
         let offsets = index.leading(row).into_iter().zip(centre).zip(&widths);
@@ -168,7 +168,7 @@ impl Run {
                 return;
             }
             for question in questions {
-                let slips = self.random.gen_bool(self.user.slip_rate);
+                let slips = self.random.random_bool(self.user.slip_rate);
                 self.answer(question.row, slips);
             }
         }

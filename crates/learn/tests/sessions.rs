@@ -5,7 +5,7 @@ mod common;
 use common::*;
 use exnav_learn::simulation::{Run, User};
 use exnav_learn::*;
-use rand::Rng;
+use rand::RngExt;
 use std::collections::BTreeSet;
 
 #[test]
@@ -28,7 +28,7 @@ fn a_replayed_log_gives_the_same_questions_and_results() {
         let mut log = Vec::new();
         for step in 0..40 {
             let row = live.questions(1, &[])[0].row;
-            let event = match (random.gen_range(0..10), live.latest_label("")) {
+            let event = match (random.random_range(0..10), live.latest_label("")) {
                 (0, Some(label)) => Event::Undo {
                     key: label.key,
                     author: String::new(),

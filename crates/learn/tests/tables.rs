@@ -6,7 +6,7 @@ use exnav_learn::simulation::{Interest, Run, User};
 use exnav_learn::tabular::hit_and_run::Body;
 use exnav_learn::tabular::{Factorization, Way};
 use exnav_learn::*;
-use rand::Rng;
+use rand::RngExt;
 use std::sync::{Arc, LazyLock};
 
 const NAMES: [&str; 5] = ["x", "y", "noise", "more noise", "colour"];
@@ -17,7 +17,7 @@ static POOL: LazyLock<Arc<Pool>> = LazyLock::new(|| {
     let mut reader = TableReader::new(NAMES.map(String::from).into());
     let mut random = random(3, 0);
     for row in 0..20_000 {
-        let numbers = [(); 4].map(|()| format!("{:.4}", random.r#gen::<f64>()));
+        let numbers = [(); 4].map(|()| format!("{:.4}", random.random::<f64>()));
         reader.push(|name| {
             numbers
                 .get(NAMES.iter().position(|own| *own == name).unwrap())

@@ -3,8 +3,8 @@
 use exnav_embedder::sources::{self, Content, Entry, Options, RawItem};
 use exnav_learn::random;
 use exnav_store::Kind;
-use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 use std::io::Write;
 
 fn read_path(path: &std::path::Path, options: &Options) -> Result<(Kind, Vec<Entry>), String> {
@@ -81,9 +81,9 @@ fn any_way_of_saving_a_csv_file_gives_the_same_items() {
             "a|b",
             "title",
         ];
-        let rows: Vec<_> = (0..random.gen_range(1..60))
+        let rows: Vec<_> = (0..random.random_range(1..60))
             .map(|n| {
-                let text: Vec<_> = (0..random.gen_range(1..7))
+                let text: Vec<_> = (0..random.random_range(1..7))
                     .map(|_| *words.choose(&mut random).unwrap())
                     .collect();
                 [
@@ -122,13 +122,13 @@ fn any_way_of_saving_a_csv_file_gives_the_same_items() {
         for row in &rows {
             writer.write_record(row).unwrap();
             random
-                .gen_bool(0.1)
+                .random_bool(0.1)
                 .then(|| writer.write_record([""; 3]).unwrap());
         }
         let text = String::from_utf8(writer.into_inner().unwrap())
             .unwrap()
             .replace('\n', ending);
-        let bytes = match random.gen_range(0..3) {
+        let bytes = match random.random_range(0..3) {
             0 => text.trim_end_matches(ending).into(),
             1 => format!("\u{feff}{text}").into_bytes(),
             _ => format!("\u{feff}{text}")
@@ -136,7 +136,7 @@ fn any_way_of_saving_a_csv_file_gives_the_same_items() {
                 .flat_map(u16::to_le_bytes)
                 .collect::<Vec<_>>(),
         };
-        let found = if random.r#gen() {
+        let found = if random.random() {
             read("Items.CSV", bytes)
         } else {
             read("items.tsv.gz", gzip(&bytes))
@@ -168,11 +168,11 @@ fn damaged_files_give_errors_or_failures_and_never_panic() {
         let (name, sample) = samples.choose(&mut random).unwrap();
         let mut bytes = sample.to_vec();
         assert!(read(name, &bytes).is_ok());
-        for _ in 0..random.gen_range(1..4) {
-            let at = random.gen_range(0..bytes.len());
+        for _ in 0..random.random_range(1..4) {
+            let at = random.random_range(0..bytes.len());
             bytes[at] = *b"\0\"\n,[{9 \xff-".choose(&mut random).unwrap();
         }
-        bytes.truncate(random.gen_range(0..2 * bytes.len()));
+        bytes.truncate(random.random_range(0..2 * bytes.len()));
         assert_ne!(
             read(name, bytes).err().as_deref(),
             Some("the file is damaged"),
@@ -472,13 +472,13 @@ fn folders_and_archives_pass_over_stray_files() {
 fn a_graphs_communities_lie_apart() {
     let mut random = random(0, 0);
     let edges = (0..6000).map(|_| {
-        let from = random.gen_range(0..1000);
+        let from = random.random_range(0..1000);
         format!(
             "{from} {}\n",
-            if random.gen_bool(0.9) {
-                from / 100 * 100 + random.gen_range(0..100)
+            if random.random_bool(0.9) {
+                from / 100 * 100 + random.random_range(0..100)
             } else {
-                random.gen_range(0..1000)
+                random.random_range(0..1000)
             }
         )
     });

@@ -4,7 +4,7 @@ use super::{Question, Reason};
 use crate::model::Targets;
 use crate::points::{Direction, Point};
 use crate::{Exploration, Random, Row, random};
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 
 /// A copy of any of this many latest answers is not asked while there is anything else to ask.
 const RECENT: usize = 8;
@@ -126,7 +126,7 @@ impl<'a> Batch<'a> {
         let yes: Vec<_> = answers.yes_rows().collect();
         let anchors = latest
             .iter()
-            .chain(yes.choose_multiple(random, ANCHORS - 1))
+            .chain(yes.sample(random, ANCHORS - 1))
             .map(|&row| index.reduced(row));
         let outsiders = session
             .settings

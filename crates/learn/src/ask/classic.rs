@@ -5,8 +5,9 @@ use super::batch::{Batch, Candidates};
 use crate::points::{Point, Points, View};
 use crate::simd::top;
 use crate::{Random, Row, results};
-use rand::Rng;
-use rand::distributions::{Distribution, WeightedIndex};
+use rand::RngExt;
+use rand::distr::Distribution;
+use rand::distr::weighted::WeightedIndex;
 
 /// RARU gives up waiting for an acceptance after this many draws.
 const RARU_DRAWS: usize = 8192;
@@ -35,7 +36,7 @@ pub(super) fn accept_or_reject(
             .iter()
             .zip(probabilities(&rows).into_iter().map(uncertainty))
         {
-            if random.r#gen::<f32>() < acceptance {
+            if random.random::<f32>() < acceptance {
                 return Some(row);
             }
             rejected.push(row);
@@ -71,7 +72,8 @@ fn candidates(batch: &Batch) -> Candidates {
 pub(super) fn randomized_uncertainty(batch: &mut Batch) {
     let rows = candidates(batch).rows;
     // The largest of `weight / Exp(1)` is a draw in proportion to the weights.
-    let key = |p| (uncertainty(p) + 1e-30) / -batch.random.gen_range(f32::MIN_POSITIVE..1.0).ln();
+    let key =
+        |p| (uncertainty(p) + 1e-30) / -batch.random.random_range(f32::MIN_POSITIVE..1.0).ln();
     let keys: Vec<_> = results::probabilities(batch.session, &rows)
         .into_iter()
         .map(key)
@@ -148,8 +150,12 @@ mod tests {
                     .map(|&row| probabilities[row as usize])
                     .collect()
             };
-            counts[accept_or_reject(&mut random, |random| Some(random.gen_range(0..5)), look_up)
-                .unwrap() as usize] += 1.0;
+            counts[accept_or_reject(
+                &mut random,
+                |random| Some(random.random_range(0..5)),
+                look_up,
+            )
+            .unwrap() as usize] += 1.0;
         }
         let weights = probabilities.map(|p| p.min(1.0 - p));
         let expected = weights.map(|weight| weight / weights.iter().sum::<f32>() * draws as f32);

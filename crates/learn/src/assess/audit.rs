@@ -1,8 +1,8 @@
 //! An audit freezes the results and draws questions at random, as the learner's own are a biased sample.
 
 use crate::{Exploration, Key, Row, Verdict, random};
-use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand_distr::{Beta, Binomial};
 use serde::{Deserialize, Serialize};
 use statrs::function::beta::inv_beta_reg;
@@ -61,7 +61,7 @@ impl Exploration {
             Stratum {
                 size: size.round() as u64,
                 asked: askable
-                    .choose_multiple(&mut random, count)
+                    .sample(&mut random, count)
                     .map(|&&row| pool.index.key(row))
                     .collect(),
                 expected,

@@ -3,7 +3,7 @@
 use crate::points::cosines;
 use crate::simd::top;
 use crate::{Exploration, Pool, random};
-use rand::Rng;
+use rand::RngExt;
 
 const POINTS: usize = 2500;
 const NEIGHBOURS: usize = 10;
@@ -29,7 +29,7 @@ pub(crate) fn layout(pool: &Pool) -> Vec<(usize, [f32; 2])> {
         .collect();
     let mut random = random(0, 0);
     let start = |one: &[i16; _]| {
-        [0, 1].map(|axis| f32::from(one[axis]) / 2000.0 + random.gen_range(-0.1..0.1))
+        [0, 1].map(|axis| f32::from(one[axis]) / 2000.0 + random.random_range(-0.1..0.1))
     };
     let mut places: Vec<[f32; 2]> = directions.iter().map(start).collect();
     for round in 0..ROUNDS {
@@ -41,7 +41,7 @@ pub(crate) fn layout(pool: &Pool) -> Vec<(usize, [f32; 2])> {
         {
             for (other, attracts) in [
                 (to, true),
-                (random.gen_range(0..shown.len() as u32) as usize, false),
+                (random.random_range(0..shown.len() as u32) as usize, false),
             ] {
                 let offset = [0, 1].map(|axis| places[from][axis] - places[other][axis]);
                 let square = offset[0] * offset[0] + offset[1] * offset[1];

@@ -1,14 +1,15 @@
 //! Vectors as tokens, so that a text search engine can find similar items.
 
 use super::{DIMENSIONS, Index, Reduced, cells};
-use crate::linalg::matrix;
 use crate::{Row, random};
 use linfa::DatasetBase;
 use linfa::traits::{Fit, Transformer};
+use linfa_ndarray::{Array2, aview2};
+use linfa_rand_chacha::ChaCha8Rng;
+use linfa_rand_chacha::rand_core::SeedableRng;
 use linfa_reduction::random_projection::GaussianRandomProjection;
-use ndarray::Array2;
-use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 
 /// Hyperplanes to a token. With one, every token would match half of the corpus.
 const BITS: usize = 4;
@@ -28,13 +29,13 @@ impl Vocabulary {
             let mut random = random(1, number as u64);
             let sample: Vec<_> = index
                 .landmarks
-                .choose_multiple(&mut random, CLUSTERED)
+                .sample(&mut random, CLUSTERED)
                 .map(|&row| index.reduced(row))
                 .collect();
             cells::fit(
                 &sample,
                 random
-                    .gen_range(32..=320u32)
+                    .random_range(32..=320u32)
                     .min(sample.len().div_ceil(4) as u32) as usize,
             )
         };
@@ -44,9 +45,10 @@ impl Vocabulary {
     pub fn random_projections(count: usize) -> Self {
         let shape = DatasetBase::from(Array2::<f32>::zeros((1, DIMENSIONS)));
         let block = |number: usize| {
-            let settings =
-                GaussianRandomProjection::<f32>::params_with_rng(random(2, number as u64))
-                    .target_dim(DIMENSIONS);
+            let settings = GaussianRandomProjection::<f32>::params_with_rng(
+                ChaCha8Rng::seed_from_u64(number as u64),
+            )
+            .target_dim(DIMENSIONS);
             settings
                 .fit(&shape)
                 .expect("the projection adds no dimensions")
@@ -87,7 +89,7 @@ impl Vocabulary {
             Self::Hyperplanes(blocks, count) => {
                 let sides: Vec<Array2<f32>> = blocks
                     .iter()
-                    .map(|block| block.transform(matrix(vectors)))
+                    .map(|block| block.transform(aview2(vectors)))
                     .collect();
                 let side = |item: usize, plane: usize| {
                     u16::from(sides[plane / DIMENSIONS][[item, plane % DIMENSIONS]] > 0.0)

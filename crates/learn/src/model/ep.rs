@@ -246,7 +246,7 @@ impl Posterior {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use rand::Rng;
+    use rand::RngExt;
 
     const PRIOR_MEAN: f64 = -1.0;
     const FLIP: f64 = 0.01;

@@ -5,7 +5,7 @@
 use super::refitted::{Classifier, Example};
 use crate::Random;
 use crate::index::{LEADING, Leading};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::index::sample;
 
 const TREES: usize = 100;
@@ -106,8 +106,9 @@ fn best_split(residuals: &[Residual], columns: &[usize], random: &mut Random) ->
     if residuals.is_empty() {
         return Split::default();
     }
-    let mut pick =
-        |column: usize| residuals[random.gen_range(0..residuals.len() as u32) as usize].0[column];
+    let mut pick = |column: usize| {
+        residuals[random.random_range(0..residuals.len() as u32) as usize].0[column]
+    };
     let gain = |split| {
         sums(residuals, split)
             .iter()

@@ -10,7 +10,7 @@ use crate::index::table::Domain;
 use crate::model::{Model, Targets};
 use crate::simd::top;
 use crate::{Index, Learner, Pool, Random, Row, Settings};
-use rand::Rng;
+use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -190,7 +190,7 @@ impl Factorized {
         // Rows are in cell order, so a stride spreads the scan over the whole table.
         let stride = pool.len() / budget.max(1);
         let start =
-            random.gen_range(0..(pool.len() - (budget.max(1) - 1) * stride) as u32) as usize;
+            random.random_range(0..(pool.len() - (budget.max(1) - 1) * stride) as u32) as usize;
         let rows: Vec<_> = (0..budget)
             .map(|at| pool.nth(start + at * stride))
             .collect();
@@ -209,7 +209,7 @@ impl Factorized {
                 (doubtful + p.min(1.0 - p), relevant + p)
             });
         // A rough pass leaves many ties, which a cheap hash of the row breaks.
-        let salt = random.r#gen::<u32>() | 1;
+        let salt = random.random::<u32>() | 1;
         let jitter =
             |row: Row| (row.wrapping_add(salt).wrapping_mul(0x9e37_79b1) >> 16) as f32 / 65_536.0;
         let keys = rough

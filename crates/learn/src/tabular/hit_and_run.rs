@@ -2,7 +2,7 @@
 
 use crate::Random;
 use ndarray::{Array1, Array2, ArrayView1, s};
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 
 /// Rounding stops after this many cuts an answer; the body is then sampled less evenly, but from inside.
@@ -114,7 +114,7 @@ impl Body {
                     }
                 }
                 if low < high {
-                    let step = low + random.r#gen::<f64>() * (high - low);
+                    let step = low + random.random::<f64>() * (high - low);
                     point.scaled_add(step, &direction);
                     margins.scaled_add(step, &rates);
                 }

@@ -7,8 +7,8 @@ use super::Block;
 use super::condition::Condition;
 use crate::Random;
 use crate::index::table::{Domain, Field};
-use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
 /// A category with more levels is a name, not a property.
@@ -112,14 +112,14 @@ impl Prior {
 
     pub fn draw(&self, anchor: Anchor, random: &mut Random) -> Option<Drawn> {
         let choices = 2 * self.numbers.len() + self.categories.len();
-        let choice = random.gen_range(0..choices.max(1) as u32) as usize;
-        let draws = [random.r#gen(), random.r#gen(), random.r#gen()];
+        let choice = random.random_range(0..choices.max(1) as u32) as usize;
+        let draws = [random.random(), random.random(), random.random()];
         if choice >= 2 * self.numbers.len() {
             let field = *self.categories.get(choice - 2 * self.numbers.len())?;
             let own = anchor.block.column(field)[anchor.at] as usize;
             let share = draws[0];
             let allowed = (0..self.spreads[field] as usize)
-                .map(|level| level == own || random.gen_bool(share))
+                .map(|level| level == own || random.random_bool(share))
                 .collect();
             return Some(Drawn {
                 condition: Condition::Among { field, allowed },
@@ -135,17 +135,17 @@ impl Prior {
         } else {
             PAIRED
         };
-        let shape = match random.r#gen::<f64>() {
+        let shape = match random.random::<f64>() {
             roll if roll < paired => Shape::Difference([field, other]),
             roll if roll < 2.0 * paired => Shape::Slope([field, other]),
             roll if roll < 3.0 * paired => Shape::Disc {
                 fields: [field, other],
-                in_own_units: random.r#gen(),
+                in_own_units: random.random(),
             },
             _ => Shape::Bound {
                 field,
                 sign: if choice.is_multiple_of(2) { 1.0 } else { -1.0 },
-                or_missing: random.gen_bool(0.2),
+                or_missing: random.random_bool(0.2),
             },
         };
         self.build(shape, draws, anchor)
@@ -158,15 +158,15 @@ impl Prior {
             // A Gibbs step on the share of levels allowed, which is uniform a priori, and then on one level.
             let mut allowed = allowed.to_vec();
             let column = anchor.block.column(*field);
-            let level = if random.r#gen() {
+            let level = if random.random() {
                 *column.choose(random)? as usize
             } else {
-                random.gen_range(0..allowed.len() as u32) as usize
+                random.random_range(0..allowed.len() as u32) as usize
             };
             let others =
                 allowed.iter().filter(|&&allowed| allowed).count() - usize::from(allowed[level]);
             allowed[level] =
-                random.gen_bool((others as f64).max(1.0) / allowed.len().max(2) as f64);
+                random.random_bool((others as f64).max(1.0) / allowed.len().max(2) as f64);
             return Some(Drawn {
                 condition: Condition::Among {
                     field: *field,
@@ -176,12 +176,12 @@ impl Prior {
                 draws,
             });
         }
-        let size = libm::exp(random.gen_range(-6.0..-0.5));
+        let size = libm::exp(random.random_range(-6.0..-0.5));
         draws
             .iter_mut()
             .for_each(|draw| *draw += size * random.sample::<f64, _>(StandardNormal));
-        if let (Shape::Bound { or_missing, .. }, true) = (&mut shape, random.gen_bool(0.1)) {
-            *or_missing = random.gen_bool(0.2);
+        if let (Shape::Bound { or_missing, .. }, true) = (&mut shape, random.random_bool(0.1)) {
+            *or_missing = random.random_bool(0.2);
         }
         draws[1..].iter_mut().for_each(|draw| *draw -= draw.floor());
         self.build(shape, draws, anchor)

@@ -7,8 +7,8 @@ use super::condition::{Formula, narrow};
 use super::proposals::{Anchor, Drawn, Prior};
 use super::{Block, Judge};
 use crate::{Index, Random, Row, random};
-use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -103,7 +103,7 @@ impl Rules {
     /// Systematic resampling, which keeps the copies of a particle next to each other.
     fn resample(&mut self, weights: &[f64], random: &mut Random) {
         let stride = weights.iter().sum::<f64>() / PARTICLES as f64;
-        let mut due = random.r#gen::<f64>() * stride;
+        let mut due = random.random::<f64>() * stride;
         let mut drawn = Vec::new();
         for (particle, weight) in self.particles.iter().zip(weights) {
             due -= weight;
@@ -268,7 +268,7 @@ impl Chain<'_> {
                 continue;
             };
             let proposed = self.errors(&proposal);
-            if self.random.r#gen::<f64>() < odds * libm::exp(SLIP_COST * (errors - proposed)) {
+            if self.random.random::<f64>() < odds * libm::exp(SLIP_COST * (errors - proposed)) {
                 std::mem::swap(particle, &mut proposal);
                 errors = proposed;
             }
@@ -322,8 +322,8 @@ impl Chain<'_> {
 
     /// Changes a rule, and returns the prior odds of the change.
     fn propose(&mut self, clauses: &mut Vec<Clause>) -> Option<f64> {
-        let roll = self.random.r#gen::<f64>();
-        let at = self.random.gen_range(0..clauses.len().max(1) as u32) as usize;
+        let roll = self.random.random::<f64>();
+        let at = self.random.random_range(0..clauses.len().max(1) as u32) as usize;
         let another_clause = libm::exp(-CLAUSE_COST);
         if clauses.is_empty() || roll < 0.02 {
             let clause = self.new_clause(clauses)?;
@@ -350,7 +350,7 @@ impl Chain<'_> {
         let Clause { anchor, conditions } = &mut clauses[at];
         let anchor = Anchor { block, at: *anchor };
         let count = conditions.len();
-        let chosen = random.gen_range(0..count.max(1) as u32) as usize;
+        let chosen = random.random_range(0..count.max(1) as u32) as usize;
         match roll {
             ..0.26 => {
                 conditions.push(prior.draw(anchor, random)?);

@@ -4,7 +4,7 @@
 use exnav_learn::simulation::{Interest, Run, User};
 use exnav_learn::{Event, Exploration, Index, Label, Pool, Row, Settings, Verdict, random, simd};
 use ndarray::Array2;
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 use std::sync::{Arc, LazyLock};
 

@@ -7,7 +7,7 @@ use super::survey::is_known_name;
 use super::{Cell, Options, Records, Result, Visit, plain};
 use std::io::Read;
 
-const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const DELIMITERS: [u8; 4] = *b",;\t|";
 /// For a file of one column, whose commas are text: the unit separator, which no text has.
 const NO_DELIMITER: u8 = 0x1f;
 

@@ -29,7 +29,7 @@ fn is_comment(line: &str) -> bool {
 /// Names may hold spaces only where something else separates them.
 fn cells(line: &str) -> Vec<Cow<'_, str>> {
     let line = line.trim();
-    match [b'\t', b';', b',']
+    match (*b"\t;,")
         .into_iter()
         .find(|&delimiter| line.as_bytes().contains(&delimiter) && !line.contains('{'))
     {

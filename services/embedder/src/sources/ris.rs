@@ -22,14 +22,13 @@ fn tagged(line: &str) -> Option<(&str, &str)> {
     let (tag, rest) = line.split_at_checked(2)?;
     let is_tag = tag.starts_with(|c: char| c.is_ascii_uppercase())
         && tag.ends_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
-    Some((
+    is_tag.then_some((
         tag,
         rest.strip_prefix(' ')?
             .trim_start()
             .strip_prefix('-')?
             .trim(),
     ))
-    .filter(|_| is_tag)
 }
 
 pub(super) fn is_ris(file: &File) -> Result<bool> {

@@ -7,7 +7,7 @@ use exnav_learn::simulation::{Interest, random_region};
 use exnav_learn::{Index, Row, random};
 use exnav_proto::{ColumnGroup, CreateSessionRequest};
 use exnav_store::{Corpus, Store};
-use rand::seq::SliceRandom;
+use rand::seq::IndexedRandom;
 use serde::Deserialize;
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use std::collections::BTreeMap;
@@ -94,8 +94,7 @@ impl Options {
             };
         if let Some(path) = &self.truth {
             let classes = classes(path, store, corpus, index).await?;
-            let pick =
-                |random: &mut _, count| classes.choose_multiple(random, count).cloned().collect();
+            let pick = |random: &mut _, count| classes.sample(random, count).cloned().collect();
             return Ok(self
                 .regions
                 .iter()
