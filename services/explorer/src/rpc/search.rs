@@ -111,10 +111,9 @@ impl Explorer {
         let count = bounded("count", request.count, 100, 1000)?;
         let (corpus, loaded) = self.searchable(&request.corpus_id).await?;
         let vocabulary = loaded.vocabulary(method, count).await;
-        let name = format!(
-            "{:016x}",
-            xxhash_rust::xxh3::xxh3_64(loaded.blob.as_bytes())
-        );
+        // The draws that make a vocabulary may change with the release.
+        let origin = format!("{} {} {method:?}", env!("CARGO_PKG_VERSION"), loaded.blob);
+        let name = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(origin.as_bytes()));
         let respond = move |items| ExportTokensResponse {
             items,
             vocabulary: name.clone(),
