@@ -21,7 +21,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    // SAFETY: no other thread exists yet. Later versions of ONNX Runtime read this as they load.
+    // SAFETY: no other thread exists yet. ONNX Runtime reads this as it loads.
     unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
     let Cli { command, setup } = Cli::parse();
     setup.start_logging(command.is_service());

@@ -9,6 +9,7 @@ pub mod picture;
 mod resnet;
 mod runtime;
 mod text;
+mod wheels;
 
 pub use catalog::ModelChoice;
 pub use runtime::Device;
@@ -148,6 +149,6 @@ impl Encoders {
 
     /// Fetches ONNX Runtime alone, and returns its path.
     pub fn fetch_runtime(&self) -> Result<PathBuf> {
-        runtime::library(&self.folder).map_err(|problem| Error::Precondition(problem.to_string()))
+        wheels::library(&self.folder).map_err(|problem| Error::Precondition(problem.to_string()))
     }
 }
