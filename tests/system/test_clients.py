@@ -11,7 +11,7 @@ from harness import ROOT
 GENERATE = "-m grpc_tools.protoc -I ../../../proto --python_out=. --pyi_out=. --grpc_python_out=. ../../../proto/exnav/v1/*.proto"
 COMMANDS = {
     "python": f"cd python && {sys.executable} {GENERATE} && {sys.executable} client.py",
-    "node": "cd node && npm install --silent --no-audit --no-fund >&2 && node client.js",
+    "node": "cd node && npm ci --silent --no-audit --no-fund >&2 && node client.js",
     "curl": "./client.sh curl",
     "grpcurl": "./client.sh grpcurl",
 }
