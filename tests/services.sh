@@ -12,13 +12,15 @@ if [ "$(id -u)" = 0 ]; then
 else
     tools=${XDG_CACHE_HOME:-$HOME/.cache}/exnav-test-tools as_user=env
 fi
+pins=$(dirname "$0")/conda-tools.txt
 postgres_port=25432 s3_port=28333
 
 install() {
-    [ -e "$tools/complete" ] && return
+    cmp --silent "$pins" "$tools/installed" && return
+    rm -rf "$tools"
     micromamba create --quiet --yes --prefix "$tools" --channel conda-forge --override-channels \
-        postgresql seaweedfs etcd kubernetes-server kubernetes-client buf grpcurl cargo-deny >&2
-    touch "$tools/complete"
+        --file "$pins" >&2
+    cp "$pins" "$tools/installed"
 }
 
 unprivileged() {
