@@ -12,6 +12,8 @@ from typing import Any
 
 ROOT = Path(__file__).parents[2]
 EXNAV = os.environ.get("EXNAV", str(ROOT / "target/release/exnav"))
+# For the peers. ONNX Runtime reads it as it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def timed(work: Callable[..., object], *arguments: Any, **options: Any) -> float:

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from common import ingest, scratch, timed
 from huggingface_hub import hf_hub_download
 from PIL import Image
@@ -26,6 +25,8 @@ CORES = os.cpu_count() or 1
 
 
 def single_threaded(model: str) -> Any:
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(model, options)
