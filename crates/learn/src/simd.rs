@@ -41,11 +41,12 @@ fn dots_by<T: Copy + Into<i16>, const N: usize>(
     out: &mut [f32],
 ) {
     for (row, out) in rows.iter().zip(out) {
-        let mut sums = [0; 8];
+        // Unit vectors and bytes cannot overflow these, and a check would stop the loop being vectorised.
+        let mut sums = [0i32; 8];
         for (row, query) in row.as_chunks::<16>().0.iter().zip(query.as_chunks().0) {
             let products = pairs(row.map(Into::into), *query);
             for lane in 0..8 {
-                sums[lane] += products[lane];
+                sums[lane] = sums[lane].wrapping_add(products[lane]);
             }
         }
         *out = sums.iter().sum::<i32>() as f32 * scale;
