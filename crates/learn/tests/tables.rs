@@ -223,17 +223,15 @@ fn groups_may_combine_by_any_boolean_function() {
 
 #[test]
 fn contradictions_do_not_empty_either_learner() {
-    assert!(
-        play(
-            settings(Learner::Rules, &["x", "y"], &[]),
-            0.08,
-            BOX,
-            &[],
-            80
-        )
-        .quality()
-        .f1 > 0.85
-    );
+    // Where the slips fall decides much of one session, so this is a mean.
+    let f1 = |seed| {
+        let settings = Settings {
+            seed,
+            ..settings(Learner::Rules, &["x", "y"], &[])
+        };
+        play(settings, 0.08, BOX, &[], 80).quality().f1
+    };
+    assert!((0..12).map(f1).sum::<f64>() / 12.0 > 0.85);
     // A third of the rows share each colour, so these answers contradict each other outright.
     let mut session = Exploration::new(
         POOL.clone(),
