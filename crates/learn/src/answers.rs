@@ -95,7 +95,7 @@ impl Answers {
     }
 
     pub fn times_answered(&self, row: Row) -> usize {
-        self.by_row.get(&row).map_or(0, Vec::len)
+        self.by_row.get(&row).map_or_default(Vec::len)
     }
 
     /// The labels in force, with their positions in the history, in the order of their rows.

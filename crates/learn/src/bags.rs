@@ -84,7 +84,6 @@ impl Bags {
         self.bags[1..]
             .iter()
             .any(|bag| bag.id == id)
-            .then_some(())
             .ok_or_else(|| Error::UnknownBag(id.into()))
     }
 

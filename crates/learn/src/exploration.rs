@@ -217,7 +217,7 @@ impl Exploration {
         let results = self
             .results
             .get()
-            .map_or(0, |results| size_of_val(&results[..]));
+            .map_or_default(|results| size_of_val(&results[..]));
         self.model.bytes()
             + self.pool.own_bytes()
             + results

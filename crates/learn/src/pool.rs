@@ -153,7 +153,7 @@ impl Pool {
     pub(crate) fn own_bytes(&self) -> usize {
         self.limit
             .as_ref()
-            .map_or(0, |rows| 4 * rows.len() + 3000 * self.sample.len())
+            .map_or_default(|rows| 4 * rows.len() + 3000 * self.sample.len())
     }
 
     pub fn len(&self) -> usize {

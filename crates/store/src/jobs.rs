@@ -168,7 +168,7 @@ impl Store {
         failures: &[Failure],
     ) -> Result<()> {
         let mut transaction = self.begin_on(job.corpus).await?;
-        let size = shard.map_or(0, |(_, size)| size);
+        let size = shard.map_or_default(|(_, size)| size);
         require_reading(&mut transaction, &job.id).await?;
         count(
             &mut transaction,

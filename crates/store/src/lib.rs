@@ -82,7 +82,7 @@ impl Store {
 pub fn now() -> i64 {
     SystemTime::UNIX_EPOCH
         .elapsed()
-        .map_or(0, |elapsed| elapsed.as_millis() as i64)
+        .map_or_default(|elapsed| elapsed.as_millis() as i64)
 }
 
 /// Unique, and in the order of creation.

@@ -2,6 +2,7 @@
 
 use exnav_store::*;
 use sqlx::{AssertSqlSafe, Connection};
+use std::assert_matches;
 use std::time::Duration;
 
 const LEASE: Duration = Duration::from_secs(60);
@@ -168,10 +169,10 @@ async fn a_job_goes_from_shards_to_an_index(f: Fixture) {
             .unwrap()[..],
         [3]
     );
-    assert!(matches!(
+    assert_matches!(
         reopened.create_corpus("c", &Profile::default()).await,
         Err(Error::AlreadyExists(_))
-    ));
+    );
     assert_eq!(reopened.queue_depth(None).await.unwrap(), 0);
 }
 
@@ -241,16 +242,16 @@ async fn a_stale_lease_cannot_commit(f: Fixture) {
         ),
         (2, None)
     );
-    assert!(matches!(
+    assert_matches!(
         f.store
             .commit_shard(&stalled, &f.embedded(&[("a", "stale")]).await)
             .await,
         Err(Error::Superseded)
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         f.store.abandon(&stalled, "late").await,
         Err(Error::Superseded)
-    ));
+    );
     f.store
         .commit_shard(&successor, &f.embedded(&[("a", "fresh")]).await)
         .await
@@ -269,10 +270,10 @@ async fn a_cancelled_job_drops_its_shards(f: Fixture) {
     let job = f.stage(1).await;
     let task = f.lease().await;
     f.store.stop_job(&job, None).await.unwrap();
-    assert!(matches!(
+    assert_matches!(
         f.store.commit_shard(&task, &Embedded::default()).await,
         Err(Error::Superseded)
-    ));
+    );
     assert_eq!(
         (
             f.store.job(&job.id).await.unwrap().state,
@@ -319,7 +320,7 @@ async fn each_position_of_a_log_is_written_once(f: Fixture) {
             )
             .await
         {
-            assert!(matches!(error, Error::Superseded), "{error}");
+            assert_matches!(error, Error::Superseded);
         }
     };
     futures::future::join_all((0..20).map(writer)).await;
@@ -332,10 +333,10 @@ async fn each_position_of_a_log_is_written_once(f: Fixture) {
     let mut entries = f.store.log::<usize>(&fork, 0).await.unwrap().entries;
     entries.sort_unstable();
     assert_eq!(entries, (0..20).collect::<Vec<_>>());
-    assert!(matches!(
+    assert_matches!(
         f.store.append(&id, 0, &0).await,
         Err(Error::NotFound { .. })
-    ));
+    );
 }
 
 async fn deleting_a_corpus_takes_everything_with_it(f: Fixture) {
@@ -347,14 +348,11 @@ async fn deleting_a_corpus_takes_everything_with_it(f: Fixture) {
         .unwrap();
     let blob = f.store.segments(f.corpus).await.unwrap().remove(0).blob;
     f.store.delete_corpus("c").await.unwrap();
-    assert!(matches!(
-        f.store.job(&job.id).await,
-        Err(Error::NotFound { .. })
-    ));
-    assert!(matches!(
+    assert_matches!(f.store.job(&job.id).await, Err(Error::NotFound { .. }));
+    assert_matches!(
         f.store.log::<u8>(&session, 0).await,
         Err(Error::NotFound { .. })
-    ));
+    );
     assert!(
         f.store.blobs.map(&blob).await.is_err()
             && f.store.places(f.corpus).await.unwrap().is_empty()

@@ -68,7 +68,9 @@ pub fn table(rows: Vec<Vec<String>>) -> Result<()> {
             .max()
             .unwrap_or(0)
     };
-    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let widths: Vec<_> = (0..rows.first().map_or_default(Vec::len))
+        .map(width)
+        .collect();
     let pad = |(cell, &width): (&String, &usize)| {
         console::pad_str(cell, width, console::Alignment::Left, None).into_owned()
     };

@@ -331,7 +331,7 @@ fn corpus(corpus: store::Corpus) -> Corpus {
     let kind = KINDS
         .into_iter()
         .find(|(own, _)| *own == kind)
-        .map_or(0, |(_, kind)| kind.into());
+        .map_or_default(|(_, kind)| kind.into());
     Corpus {
         corpus_id: corpus.id,
         kind,

@@ -182,7 +182,7 @@ async fn table(store: &Store, encoders: &Arc<Encoders>, corpus: i64) -> Result<O
     let mut reader = TableReader::new(store.corpus_numbered(corpus).await?.profile.columns);
     let mut keys = Vec::new();
     let visit = |item: exnav_store::Item| {
-        reader.push(|name| item.metadata.get(name).map_or("", |cell| cell.trim()));
+        reader.push(|name| item.metadata.get(name).map_or_default(|cell| cell.trim()));
         keys.push(item.key);
     };
     store.scan(corpus, visit).await?;

@@ -27,7 +27,7 @@ pub struct Ingester {
 pub(crate) fn check_name(id: &str) -> Result<()> {
     let allowed = |c: char| c.is_alphanumeric() || "._-".contains(c);
     let valid = (1..=128).contains(&id.chars().count()) && id.chars().all(allowed);
-    valid.then_some(()).ok_or_else(|| {
+    valid.ok_or_else(|| {
         invalid(
             "corpus_id",
             "needs from 1 to 128 letters, digits, dots, dashes and underscores",

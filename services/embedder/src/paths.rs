@@ -161,7 +161,7 @@ fn read_in_background(source: Source) -> ReceiverStream<Result<Vec<Entry>>> {
         let mut collect = |entry: Entry| {
             bytes += entry
                 .as_ref()
-                .map_or(0, |item| item.content.bytes().len() + item.metadata_bytes());
+                .map_or_default(|item| item.content.bytes().len() + item.metadata_bytes());
             batch.push(entry);
             if batch.len() >= BATCH.0 || bytes >= BATCH.1 {
                 bytes = 0;

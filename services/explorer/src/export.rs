@@ -144,7 +144,7 @@ impl Exporter {
                 _ => item
                     .metadata
                     .get(&metadata[column - OWN_COLUMNS.len()])
-                    .map_or("", String::as_str)
+                    .map_or_default(String::as_str)
                     .into(),
             }
         };

@@ -155,7 +155,7 @@ impl Sessions {
         let mut guard = slot.clone().lock_owned().await;
         let mut log = self
             .store
-            .log::<Entry>(id, guard.as_ref().map_or(0, |live| live.position))
+            .log::<Entry>(id, guard.as_ref().map_or_default(|live| live.position))
             .await?;
         // Out of its slot while it changes, so that a failure cannot leave it half done.
         let mut live = match guard.take() {

@@ -96,7 +96,7 @@ impl Loaded {
             let mut matches = vec![false; self.index.len()];
             let visit = |item: exnav_store::Item| {
                 let has = |(name, value): (&String, &String)| {
-                    item.metadata.get(name).map_or("", String::as_str) == value
+                    item.metadata.get(name).map_or_default(String::as_str) == value
                 };
                 self.index
                     .row(item.key)

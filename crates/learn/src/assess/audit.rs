@@ -174,7 +174,7 @@ impl Exploration {
             let rate = Beta::new(prior.0 + yes, prior.1 + no).expect("both shapes are positive");
             let mut draw = || {
                 let count = Binomial::new(unseen, random.sample::<f64, _>(rate).clamp(0.0, 1.0));
-                yes + count.map_or(0, |count| random.sample(count)) as f64
+                yes + count.map_or_default(|count| random.sample(count)) as f64
             };
             (0..DRAWS).map(|_| draw()).collect()
         };

@@ -41,7 +41,7 @@ pub(crate) struct History {
 
 impl History {
     pub fn is_due(&self, answers: usize) -> bool {
-        answers >= self.counts.last().map_or(0, |last| last.0) + INTERVAL.max(answers / 20)
+        answers >= self.counts.last().map_or_default(|last| last.0) + INTERVAL.max(answers / 20)
     }
 
     pub fn record(&mut self, answers: usize, (rows, estimate): (Vec<Row>, usize)) {

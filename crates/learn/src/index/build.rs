@@ -258,7 +258,7 @@ impl Index {
             key,
             place,
             vector: vectors.row(key as usize).to_vec(),
-            terms: terms.get(key as usize).map_or(&[], Vec::as_slice),
+            terms: terms.get(key as usize).map_or_default(Vec::as_slice),
         };
         builder.add(&items.iter().map(entry).collect::<Vec<_>>());
         builder.into_index()

@@ -51,7 +51,7 @@ impl Notation {
                 format!(
                     "{}{separator}{}",
                     moment.date_naive(),
-                    time.strip_suffix(":00").unwrap_or(&time)
+                    time.trim_suffix(":00")
                 )
             }
             None => moment.date_naive().to_string(),

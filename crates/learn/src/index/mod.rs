@@ -186,9 +186,7 @@ impl Index {
 
     pub(crate) fn terms(&self, row: Row) -> &[Term] {
         let bounds = self.term_starts.get(row as usize..row as usize + 2);
-        bounds.map_or(&[], |bounds| {
-            &self.terms[bounds[0] as usize..bounds[1] as usize]
-        })
+        bounds.map_or_default(|bounds| &self.terms[bounds[0] as usize..bounds[1] as usize])
     }
 
     /// Weighs the terms of a text from outside as the corpus's own are weighed.

@@ -48,7 +48,8 @@ impl Judge for Categories {
             Some(passes) => self.answers.insert(row, passes),
             None => self.answers.remove(&row),
         };
-        let vote = |answer: Option<bool>| answer.map_or(0, |passes| if passes { 1 } else { -1 });
+        let vote =
+            |answer: Option<bool>| answer.map_or_default(|passes| if passes { 1 } else { -1 });
         *self
             .balances
             .entry(self.combinations(&Block::of(&self.index, &[row]))[0])

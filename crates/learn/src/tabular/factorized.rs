@@ -311,7 +311,9 @@ impl Factorized {
 
 impl Model for Factorized {
     fn observe(&mut self, row: Row, answers: &Answers) {
-        let failed = answers.label(row).map_or(0, |label| label.failed_groups);
+        let failed = answers
+            .label(row)
+            .map_or_default(|label| label.failed_groups);
         let parts = match answers.relevant(row) {
             None => vec![None; self.judges.len()],
             Some(relevant) if self.factorization.verdict(failed) == relevant => {

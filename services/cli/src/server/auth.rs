@@ -101,7 +101,7 @@ impl Guard {
             .and_then(|value| value.to_str().ok()?.split_once(' '));
         let secret = header
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map_or("", |(_, secret)| secret.trim());
+            .map_or_default(|(_, secret)| secret.trim());
         let token = self
             .tokens
             .iter()

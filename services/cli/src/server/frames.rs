@@ -58,7 +58,7 @@ impl Frames {
             };
             let frame = frame.map_err(|error| Status::from_error(error.into()))?;
             self.buffer
-                .extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+                .extend_from_slice(frame.data_ref().map_or_default(Bytes::as_ref));
             if let Some(status) = frame
                 .trailers_ref()
                 .and_then(Status::from_header_map)

@@ -21,7 +21,7 @@ impl Cell {
         match self {
             Self::List(values) => Some(values.clone()),
             Self::Text(text) => {
-                let inside = text.trim().strip_prefix('[')?.strip_suffix(']')?;
+                let inside = text.trim().strip_circumfix('[', ']')?;
                 let values = inside
                     .split([',', ' ', '\n'])
                     .filter(|value| !value.is_empty());

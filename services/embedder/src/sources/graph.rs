@@ -107,7 +107,7 @@ pub(super) fn open_list(file: &File, options: &Options) -> Result<Source> {
         if !(is_comment(line) || cells.is_empty() || edges.edges.is_empty() && is_header(&cells)) {
             edges.push(
                 ("line", number),
-                [0, 1, 2].map(|at| cells.get(at).map_or("", |cell| cell)),
+                [0, 1, 2].map(|at| cells.get(at).map_or_default(Cow::as_ref)),
                 options,
             );
         }

@@ -40,7 +40,7 @@ impl<'a> Grid<'a> {
             cells
                 .iter()
                 .rposition(|cell| !text(cell).is_empty())
-                .map_or(0, |last| last + 1),
+                .map_or_default(|last| last + 1),
         );
         match &self.header {
             _ if cells.is_empty() => Ok(()),

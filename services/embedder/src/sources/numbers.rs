@@ -19,14 +19,12 @@ pub(super) fn read(cell: &str, mark: char) -> Option<String> {
     }
     let is_unit = |c: char| c.is_whitespace() || "$€£¥%".contains(c);
     let cell = cell.trim_matches(is_unit);
-    let in_brackets = cell
-        .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'));
+    let in_brackets = cell.strip_circumfix('(', ')');
     let negative = in_brackets
         .or(cell.strip_prefix(['-', '−']))
         .or(cell.strip_suffix('-'));
     let digits = negative
-        .unwrap_or(cell.strip_prefix('+').unwrap_or(cell))
+        .unwrap_or(cell.trim_prefix('+'))
         .trim_matches(is_unit);
     let (whole, fraction) = digits
         .split_once(mark)

@@ -28,11 +28,11 @@ fn session(stored: store::Session<Setup>) -> Session {
         strategy: STRATEGIES
             .into_iter()
             .find(|pair| pair.1 == settings.strategy)
-            .map_or(0, |pair| pair.0.into()),
+            .map_or_default(|pair| pair.0.into()),
         learner: LEARNERS
             .into_iter()
             .find(|pair| pair.1 == settings.learner)
-            .map_or(0, |pair| pair.0.into()),
+            .map_or_default(|pair| pair.0.into()),
         query_text,
         random_seed: settings.seed as i64,
         create_time_ms: stored.created_at,

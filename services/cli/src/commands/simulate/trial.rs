@@ -77,7 +77,11 @@ impl Player {
     fn audit(&mut self, questions: usize) -> [(f64, f64); 2] {
         let plan = self.run.session.plan_audit(questions);
         self.run.session.apply(&Event::Audit(plan));
-        let asked = self.run.session.audit().map_or(0, |audit| audit.questions);
+        let asked = self
+            .run
+            .session
+            .audit()
+            .map_or_default(|audit| audit.questions);
         self.run
             .session
             .questions(asked, &[])
