@@ -1,6 +1,6 @@
 //! What the user has said, with enough history to undo it.
 
-use crate::{Key, Row};
+use exnav_index::{Key, Row};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 

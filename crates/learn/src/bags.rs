@@ -1,9 +1,8 @@
 //! Bags: a tree of groups of cells that the user prunes, restores and splits.
 
-use crate::index::{LEADING, Reduced, cells};
-use crate::points::cosines;
-use crate::simd::{add_scaled, top};
-use crate::{Error, Key, Pool, Row};
+use crate::{Error, Pool};
+use exnav_index::simd::{add_scaled, top};
+use exnav_index::{Key, LEADING, Reduced, Row, cells, cosines};
 use linfa::DatasetBase;
 use linfa::traits::{Fit, Predict};
 use linfa_clustering::KMeans;
@@ -100,7 +99,7 @@ impl Bags {
         let clusters = cluster(
             &bag.cells
                 .iter()
-                .map(|&cell| pool.index.centres[cell])
+                .map(|&cell| pool.index.centres()[cell])
                 .collect::<Vec<_>>(),
             count,
         );
@@ -162,7 +161,7 @@ impl Bags {
             &parent
                 .cells
                 .iter()
-                .map(|&c| pool.index.centres[c])
+                .map(|&c| pool.index.centres()[c])
                 .collect::<Vec<_>>(),
             &centres,
         );

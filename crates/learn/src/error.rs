@@ -5,6 +5,4 @@ pub enum Error {
     UnknownBag(String),
     #[error("bag {0:?} cannot be split: it is split already, or its items are too alike")]
     Indivisible(String),
-    #[error("the index is unreadable: {0}")]
-    BadIndex(String),
 }

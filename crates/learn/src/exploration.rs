@@ -7,7 +7,8 @@ use crate::bags::{BagSummary, Bags, Split};
 use crate::model::{self, Learner, Model, Targets};
 use crate::results::{self, Ranked};
 use crate::tabular::{self, Description, Factorization};
-use crate::{Error, Key, Outsider, Pool, Row};
+use crate::{Error, Outsider, Pool};
+use exnav_index::{Key, Row};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 

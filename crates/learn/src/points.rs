@@ -1,28 +1,9 @@
 //! Items as the default learner sees them: several views of each, all compared by cosine.
 
-use crate::Row;
-use crate::index::{COARSE, DIMENSIONS, Index, Reduced};
-use crate::lexical::Term;
-use crate::simd::{dots, normalise};
+use exnav_index::lexical::Term;
+use exnav_index::{COARSE, Direction, Index, Reduced, Row, cosines, direction};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
-
-const UNIT: f32 = 32_000.0;
-
-/// A unit vector in fixed point.
-pub(crate) type Direction<const N: usize = DIMENSIONS> = [i16; N];
-
-pub(crate) fn direction<const N: usize>(vector: &[f32; N]) -> Direction<N> {
-    let mut unit = *vector;
-    normalise(&mut unit);
-    unit.map(|value| (value * UNIT) as i16)
-}
-
-pub(crate) fn cosines<const N: usize>(among: &[Direction<N>], query: &Direction<N>) -> Vec<f32> {
-    let mut cosines = vec![0.0; among.len()];
-    dots(among, query, 1.0 / (UNIT * UNIT), &mut cosines);
-    cosines
-}
 
 /// A text or an image from outside the corpus, as its encoder saw it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,7 +41,7 @@ impl Point {
         Self::new(
             index,
             &index.reduced(row),
-            &index.smoothed[row as usize].map(f32::from),
+            &index.smoothed(row),
             index.terms(row).to_vec(),
         )
     }

@@ -1,9 +1,10 @@
 //! The items that a session may show, and the sample of them that every question considers.
 
-use crate::index::{Index, LANDMARKS, smoothing};
-use crate::points::{Direction, Outsider, Point, Points, cosines, direction};
-use crate::simd::top;
-use crate::{Random, Row, random};
+use crate::points::{Outsider, Point, Points};
+use exnav_index::simd::top;
+use exnav_index::{
+    Direction, Index, LANDMARKS, Random, Row, cosines, direction, random, smoothing,
+};
 use rand::RngExt;
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
@@ -43,7 +44,7 @@ pub struct Pool {
 
 impl Pool {
     pub fn whole(index: Arc<Index>) -> Self {
-        Self::new(index.landmarks.to_vec(), None, index)
+        Self::new(index.landmarks().to_vec(), None, index)
     }
 
     /// `rows` are in order.
@@ -203,10 +204,10 @@ impl Pool {
         let fine = |&row| direction(&projection.emphasise(&index.reduced(row)));
         let among = self
             .landmark_directions
-            .get_or_init(|| index.landmarks.iter().map(fine).collect());
+            .get_or_init(|| index.landmarks().iter().map(fine).collect());
         let reduced = projection.reduce(&outsider.vector);
         let smoothed = smoothing::smooth_one(&projection.emphasise(&reduced), among, |at| {
-            &index.smoothed_landmarks[at]
+            &index.smoothed_landmarks()[at]
         });
         Point::new(index, &reduced, &smoothed, index.weigh(&outsider.terms))
     }

@@ -1,7 +1,8 @@
 //! Finds the items believed relevant without scoring the whole corpus.
 
-use crate::simd::top;
-use crate::{Exploration, Row};
+use crate::Exploration;
+use exnav_index::Row;
+use exnav_index::simd::top;
 use rayon::prelude::*;
 
 /// How many neighbouring cells are searched around a cell that is rich in results.
@@ -54,7 +55,7 @@ pub(crate) fn likely_rows(session: &Exploration) -> Vec<Ranked> {
             let next = if rows.is_empty() {
                 Vec::new()
             } else {
-                index.cells_near(&index.centres[cell], SPREAD + 1)
+                index.cells_near(&index.centres()[cell], SPREAD + 1)
             };
             (rows, next)
         };

@@ -1,8 +1,8 @@
 //! A simulated user, who knows which items are relevant and answers a real session.
 
-use crate::index::LEADING;
-use crate::simd::top;
-use crate::{Event, Exploration, Index, Label, Pool, Random, Row, Settings, Verdict, random};
+use crate::{Event, Exploration, Label, Pool, Settings, Verdict};
+use exnav_index::simd::top;
+use exnav_index::{Index, LEADING, Random, Row, random};
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 use std::collections::BTreeSet;

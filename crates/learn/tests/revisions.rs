@@ -3,10 +3,10 @@
 mod common;
 
 use common::*;
-use exnav_learn::index::{Builder, Entry, Listed};
-use exnav_learn::lexical::{self, Term};
+use exnav_index::lexical::{self, Term};
+use exnav_index::{Builder, Entry, Index, Key, Listed, Row};
+use exnav_learn::Pool;
 use exnav_learn::simulation::{Run, User};
-use exnav_learn::{Index, Key, Pool, Row};
 use ndarray::Array2;
 use std::sync::{Arc, LazyLock};
 

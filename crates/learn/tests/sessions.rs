@@ -3,6 +3,7 @@
 mod common;
 
 use common::*;
+use exnav_index::*;
 use exnav_learn::simulation::{Run, User};
 use exnav_learn::*;
 use rand::RngExt;

@@ -1,7 +1,8 @@
 //! The learners for tables.
 
-use exnav_learn::index::Builder;
-use exnav_learn::index::table::TableReader;
+use exnav_index::Builder;
+use exnav_index::table::TableReader;
+use exnav_index::*;
 use exnav_learn::simulation::{Interest, Run, User};
 use exnav_learn::tabular::hit_and_run::Body;
 use exnav_learn::tabular::{Factorization, Way};

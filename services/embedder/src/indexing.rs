@@ -2,9 +2,8 @@
 
 use crate::encoders::Encoders;
 use crate::worker::timed;
-use exnav_learn::Index;
-use exnav_learn::index::table::TableReader;
-use exnav_learn::index::{Builder, Entry, Listed};
+use exnav_index::table::TableReader;
+use exnav_index::{Builder, Entry, Index, Listed};
 use exnav_store::records::{self, Record};
 use exnav_store::{Corpus, Error as StoreError, Kind, Publication, Segment, Store};
 use exnav_wire::{Result, blocking};

@@ -1,6 +1,6 @@
 //! An item between its source and its encoder.
 
-use exnav_learn::simd::normalise;
+use exnav_index::simd::normalise;
 use exnav_proto as proto;
 use exnav_store::{Failure, Kind, Metadata};
 use half::f16;

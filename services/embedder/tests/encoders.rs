@@ -2,7 +2,7 @@
 
 use exnav_embedder::encoders::{Device, Encoded, Encoders, Purpose, picture};
 use exnav_embedder::sources::Content;
-use exnav_learn::simd::dot;
+use exnav_index::simd::dot;
 use exnav_store::{Kind, Profile};
 use image::{DynamicImage, ImageEncoder, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! The readers, on files as people save them.
 
 use exnav_embedder::sources::{self, Content, Entry, Options, RawItem};
-use exnav_learn::random;
+use exnav_index::random;
 use exnav_store::Kind;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -496,7 +496,7 @@ fn a_graphs_communities_lie_apart() {
     };
     let vectors: Vec<_> = nodes.iter().map(vector).collect();
     let community = |at: usize| nodes[at].id.parse::<usize>().unwrap() / 100;
-    let cosine = |a: usize, b: usize| exnav_learn::simd::dot(&vectors[a], &vectors[b]);
+    let cosine = |a: usize, b: usize| exnav_index::simd::dot(&vectors[a], &vectors[b]);
     let nearest = |a: usize| {
         (0..nodes.len())
             .filter(|&b| b != a)

@@ -1,8 +1,9 @@
 //! The parts of `tests/bench/exploring.py` that are measured in process: search, and what the shortcuts cost.
 
 use exnav_explorer::Loaded;
+use exnav_index::{Key, Row};
 use exnav_learn::simulation::{Interest, Run, User};
-use exnav_learn::{Key, Pool, Row, Settings, Strategy};
+use exnav_learn::{Pool, Settings, Strategy};
 use exnav_store::{Location, Store};
 use rayon::prelude::*;
 use std::sync::Arc;

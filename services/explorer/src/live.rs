@@ -3,7 +3,8 @@
 use crate::compute;
 use crate::indexes::Indexes;
 use crate::loaded::{Filter, Loaded, empty};
-use exnav_learn::{Event, Exploration, Key, Row, Settings};
+use exnav_index::{Key, Row};
+use exnav_learn::{Event, Exploration, Settings};
 use exnav_store::{Error as StoreError, Item, Session, Store};
 use exnav_wire::{Result, required, with_retry};
 use moka::future::Cache;

@@ -1,8 +1,8 @@
 //! One version of a corpus, mapped into memory, and what has been worked out from it.
 
 use crate::compute;
-use exnav_learn::index::Vocabulary;
-use exnav_learn::{Index, Key, Pool, Row, simd};
+use exnav_index::{Index, Key, Row, Vocabulary, simd};
+use exnav_learn::Pool;
 use exnav_proto::TokenMethod;
 use exnav_store::{Corpus, Error as StoreError, Metadata, Segment, Store, records};
 use exnav_wire::{Error, Result};
@@ -26,7 +26,7 @@ pub struct Loaded {
     corpus: i64,
     pub(crate) blob: String,
     pub index: Arc<Index>,
-    segments: Vec<(Segment, OnceCell<exnav_learn::index::Bytes>)>,
+    segments: Vec<(Segment, OnceCell<exnav_index::Bytes>)>,
     pool: OnceCell<Arc<Pool>>,
     /// For some metadata, whether each row has it.
     matches: Cache<Metadata, Arc<Vec<bool>>>,
@@ -145,7 +145,7 @@ impl Loaded {
                 .blobs
                 .cached(&held.blob)
                 .await
-                .map(|map| map as exnav_learn::index::Bytes)
+                .map(|map| map as exnav_index::Bytes)
         };
         let bytes = (**bytes.get_or_try_init(map).await?).as_ref();
         let slot = (place - held.first_place) as usize;

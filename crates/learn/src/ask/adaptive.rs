@@ -2,7 +2,7 @@
 
 use super::batch::Batch;
 use super::{Reason, coverage, refine};
-use crate::simd::top;
+use exnav_index::simd::top;
 
 /// Spare candidates, for when the best are copies of recent questions.
 const SPARE: usize = 4;

@@ -1,9 +1,10 @@
 //! The questions chosen so far, and the items that are left to choose from.
 
 use super::{Question, Reason};
+use crate::Exploration;
 use crate::model::Targets;
-use crate::points::{Direction, Point};
-use crate::{Exploration, Random, Row, random};
+use crate::points::Point;
+use exnav_index::{Direction, Random, Row, random};
 use rand::seq::{IndexedRandom, SliceRandom};
 
 /// A copy of any of this many latest answers is not asked while there is anything else to ask.

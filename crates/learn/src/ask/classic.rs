@@ -3,8 +3,9 @@
 use super::Reason;
 use super::batch::{Batch, Candidates};
 use crate::points::{Point, Points, View};
-use crate::simd::top;
-use crate::{Random, Row, results};
+use crate::results;
+use exnav_index::simd::top;
+use exnav_index::{Random, Row};
 use rand::RngExt;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
@@ -143,7 +144,7 @@ mod tests {
 
     /// Pearson's statistic for RARU's draws against `min(p, 1 - p)`, normalised.
     fn misfit(probabilities: [f32; 5], draws: usize) -> f32 {
-        let (mut random, mut counts) = (crate::random(0, 0), [0.0; 5]);
+        let (mut random, mut counts) = (exnav_index::random(0, 0), [0.0; 5]);
         for _ in 0..draws {
             let look_up = |rows: &[Row]| {
                 rows.iter()
@@ -182,7 +183,7 @@ mod tests {
     #[test]
     fn raru_stops_when_nothing_is_open() {
         assert_eq!(
-            accept_or_reject(&mut crate::random(0, 0), |_| None, |_| Vec::new()),
+            accept_or_reject(&mut exnav_index::random(0, 0), |_| None, |_| Vec::new()),
             None
         );
     }

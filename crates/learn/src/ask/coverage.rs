@@ -1,9 +1,10 @@
 //! Which parts of the corpus could still hide a region that no answer has touched.
 
+use crate::Pool;
 use crate::points::Point;
 use crate::pool::{Affinity, Outline};
-use crate::simd::top;
-use crate::{Pool, Row};
+use exnav_index::Row;
+use exnav_index::simd::top;
 
 /// Counts in whole steps, so that undoing an answer restores the state exactly.
 const STEPS: f32 = 256.0;

@@ -9,8 +9,9 @@ mod refine;
 
 pub(crate) use coverage::Coverage;
 
-use crate::{Exploration, Learner, Row};
+use crate::{Exploration, Learner};
 use batch::Batch;
+use exnav_index::Row;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

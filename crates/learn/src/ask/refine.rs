@@ -1,13 +1,14 @@
 //! Ranks questions about known regions by how much their answers are expected to settle.
 
 use super::batch::Candidates;
+use crate::Exploration;
 use crate::model::Targets;
 use crate::model::ep::Observation;
 use crate::model::gaussian::Belief;
 use crate::model::kernels::FLIP;
 use crate::points::Points;
-use crate::simd::top;
-use crate::{Exploration, Row};
+use exnav_index::Row;
+use exnav_index::simd::top;
 
 /// How many of the most doubtful items the gain is summed over, and how many of those may be asked.
 const TARGETS: usize = 192;

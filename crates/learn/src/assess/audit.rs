@@ -1,6 +1,7 @@
 //! An audit freezes the results and draws questions at random, as the learner's own are a biased sample.
 
-use crate::{Exploration, Key, Row, Verdict, random};
+use crate::{Exploration, Verdict};
+use exnav_index::{Key, Row, random};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_distr::{Beta, Binomial};
@@ -188,7 +189,7 @@ impl Exploration {
                 .iter_mut()
                 .take(if tally(stratum).0 > 0.0 { 2 } else { 1 })
             {
-                crate::simd::add_scaled(sums, 1.0, &counts);
+                exnav_index::simd::add_scaled(sums, 1.0, &counts);
             }
         }
         let [low, high] = missed.map(|missed| {

@@ -1,8 +1,8 @@
 //! A sample of the corpus in two dimensions, with what is known of each part.
 
-use crate::points::cosines;
-use crate::simd::top;
-use crate::{Exploration, Pool, random};
+use crate::{Exploration, Pool};
+use exnav_index::simd::top;
+use exnav_index::{cosines, random};
 use rand::RngExt;
 
 const POINTS: usize = 2500;

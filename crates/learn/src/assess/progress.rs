@@ -1,6 +1,7 @@
 //! Progress that costs no labels: counts of what has been seen, never extrapolations from it.
 
-use crate::{Exploration, Row, Strategy, Verdict};
+use crate::{Exploration, Strategy, Verdict};
+use exnav_index::Row;
 use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
 /// Answers between two looks at the results; more in a long session.

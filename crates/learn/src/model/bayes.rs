@@ -1,8 +1,7 @@
 //! Gaussian naive Bayes on the leading components: the learner of REQUEST, the paper's baseline.
 
 use super::refitted::{Classifier, Example};
-use crate::Random;
-use crate::index::{LEADING, Leading};
+use exnav_index::{LEADING, Leading, Random};
 
 struct Class {
     log_prior: f32,

@@ -3,7 +3,7 @@
 //! The posterior over the answered items is kept explicitly, so adding, changing or removing an answer
 //! is a few rank-one updates and nothing is ever factorised. Latent values exclude the prior mean.
 
-use crate::simd::add_scaled;
+use exnav_index::simd::add_scaled;
 use ndarray::Array2;
 
 fn normal_cdf(z: f64) -> f64 {
@@ -132,7 +132,7 @@ impl Posterior {
                     f32::NEG_INFINITY
                 }
             });
-            let worst = crate::simd::top(worst, PER_SURVEY);
+            let worst = exnav_index::simd::top(worst, PER_SURVEY);
             if worst.is_empty() {
                 return;
             }
@@ -287,7 +287,7 @@ mod tests {
     /// The exact posterior, by weighting random Fourier draws from the prior: it shares nothing with the fit.
     #[test]
     fn agrees_with_importance_sampling() {
-        let mut random = crate::random(0, 0);
+        let mut random = exnav_index::random(0, 0);
         let probes = [0.2, 0.8, -1.0, 5.0];
         let (draws, mut evidence, mut chances) = (60_000, 0.0, [0.0; 4]);
         for _ in 0..draws {

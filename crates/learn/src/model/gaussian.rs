@@ -4,10 +4,10 @@ use super::ep::{Observation, Posterior};
 use super::kernels::{Kernel, column};
 use super::{Model, Targets, logistic};
 use crate::answers::Answers;
-use crate::index::DIMENSIONS;
-use crate::points::{self, Point, Points, View, cosines};
-use crate::simd::{add_scaled, dot, top};
-use crate::{Pool, Ranked, Row};
+use crate::points::{Point, Points, View};
+use crate::{Pool, Ranked};
+use exnav_index::simd::{add_scaled, dot, top};
+use exnav_index::{DIMENSIONS, Row, cosines};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
@@ -271,7 +271,7 @@ impl GaussianProcess {
         }
         let mut resemblance = standardised(cosines(
             &self.pool.points.fine,
-            &points::direction(&direction),
+            &exnav_index::direction(&direction),
         ));
         if let Some(fit) = self
             .fits

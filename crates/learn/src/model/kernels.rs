@@ -1,7 +1,7 @@
 //! The kernels among which the answers choose.
 
 use crate::points::{Point, Points, View};
-use crate::simd::sharpen;
+use exnav_index::simd::sharpen;
 
 /// The chance that an answer is a slip.
 pub(crate) const FLIP: f64 = 0.012;

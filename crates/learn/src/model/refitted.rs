@@ -2,8 +2,8 @@
 
 use super::{Model, Targets, logistic};
 use crate::answers::Answers;
-use crate::index::Leading;
-use crate::{Outsider, Pool, Random, Row, random};
+use crate::{Outsider, Pool};
+use exnav_index::{Leading, Random, Row, random};
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 

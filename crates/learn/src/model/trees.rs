@@ -3,8 +3,7 @@
 //! Shallow trees with random thresholds do not memorise a handful of labels, as stock settings do.
 
 use super::refitted::{Classifier, Example};
-use crate::Random;
-use crate::index::{LEADING, Leading};
+use exnav_index::{LEADING, Leading, Random};
 use rand::RngExt;
 use rand::seq::index::sample;
 

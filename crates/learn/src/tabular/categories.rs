@@ -2,8 +2,8 @@
 
 use super::condition::{Condition, Formula};
 use super::{Block, Judge};
-use crate::index::table::Domain;
-use crate::{Index, Row};
+use exnav_index::table::Domain;
+use exnav_index::{Index, Row};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 

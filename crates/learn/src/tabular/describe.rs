@@ -2,8 +2,9 @@
 
 use super::condition::{Condition, Formula};
 use super::{Block, factorized, sql};
-use crate::index::table::Domain;
-use crate::{Exploration, Row};
+use crate::Exploration;
+use exnav_index::Row;
+use exnav_index::table::Domain;
 
 /// How many results, and how many other rows, a formula is fitted on.
 const FITTED_ON: usize = 40_000;

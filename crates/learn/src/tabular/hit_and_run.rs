@@ -1,6 +1,6 @@
 //! Uniform samples from the unit ball cut by half-spaces through its centre.
 
-use crate::Random;
+use exnav_index::Random;
 use ndarray::{Array1, Array2, ArrayView1, s};
 use rand::RngExt;
 use rand_distr::StandardNormal;

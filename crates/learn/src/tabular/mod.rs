@@ -15,11 +15,10 @@ pub(crate) use describe::describe;
 pub(crate) use factorized::Factorized;
 pub use factorized::{Factorization, Way};
 
-use crate::index::LEADING;
-use crate::index::table::{Domain, Field};
 use crate::model::Targets;
-use crate::{Index, Row};
 use condition::Formula;
+use exnav_index::table::{Domain, Field};
+use exnav_index::{Index, LEADING, Row};
 use std::cell::OnceCell;
 
 /// What a corpus offers these learners: a table's columns, or else the leading components.

@@ -5,8 +5,8 @@
 
 use super::Block;
 use super::condition::Condition;
-use crate::Random;
-use crate::index::table::{Domain, Field};
+use exnav_index::Random;
+use exnav_index::table::{Domain, Field};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;

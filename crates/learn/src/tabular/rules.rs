@@ -6,7 +6,7 @@
 use super::condition::{Formula, narrow};
 use super::proposals::{Anchor, Drawn, Prior};
 use super::{Block, Judge};
-use crate::{Index, Random, Row, random};
+use exnav_index::{Index, Random, Row, random};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;

@@ -1,7 +1,7 @@
 //! Formulas as standard SQL.
 
 use super::condition::{Condition, Formula};
-use crate::index::table::{Domain, Field};
+use exnav_index::table::{Domain, Field};
 
 fn quoted(text: &str, quote: char) -> String {
     format!(

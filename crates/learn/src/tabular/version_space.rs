@@ -5,8 +5,8 @@
 
 use super::hit_and_run::Body;
 use super::{Block, Judge};
-use crate::index::table::{Domain, Field};
-use crate::{Index, Row, random};
+use exnav_index::table::{Domain, Field};
+use exnav_index::{Index, Row, random};
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 use std::sync::{Arc, Mutex, OnceLock};
 

@@ -1,8 +1,9 @@
 //! Seeded corpora with known topics.
 #![allow(dead_code, reason = "each test file uses some of these")]
 
+use exnav_index::{Index, Row, random, simd};
 use exnav_learn::simulation::{Interest, Run, User};
-use exnav_learn::{Event, Exploration, Index, Label, Pool, Row, Settings, Verdict, random, simd};
+use exnav_learn::{Event, Exploration, Label, Pool, Settings, Verdict};
 use ndarray::Array2;
 use rand::RngExt;
 use rand_distr::StandardNormal;

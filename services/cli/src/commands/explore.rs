@@ -1,7 +1,6 @@
 use super::reading::Reading;
 use super::start::Start;
-use super::terminal;
-use super::{ingest, job};
+use super::{ingest, job, terminal};
 use crate::client::Client;
 use crate::options::Setup;
 use crate::server::{Server, Services};

@@ -16,7 +16,7 @@ pub use runtime::Device;
 
 use crate::Problem;
 use crate::item::Content;
-use exnav_learn::lexical::Term;
+use exnav_index::lexical::Term;
 use exnav_store::{Kind, Profile};
 use exnav_wire::{Error, Result};
 use std::collections::HashMap;

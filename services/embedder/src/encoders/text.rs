@@ -2,8 +2,8 @@
 
 use super::runtime::{Network, Output};
 use super::{Encoded, Problem, Purpose};
-use exnav_learn::lexical;
-use exnav_learn::simd::{add_scaled, normalise};
+use exnav_index::lexical;
+use exnav_index::simd::{add_scaled, normalise};
 use ort::value::Tensor;
 use serde::Serialize;
 use tokenizers::{EncodeOptions, Override, Tokenizer};

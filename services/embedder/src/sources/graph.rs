@@ -6,7 +6,7 @@ use super::{
     plain,
 };
 use crate::item::failure;
-use exnav_learn::graph::Graph;
+use exnav_index::graph::Graph;
 use exnav_store::{Failure, Ids, Kind};
 use std::borrow::Cow;
 use std::collections::HashMap;

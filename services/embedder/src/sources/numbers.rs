@@ -43,7 +43,7 @@ pub(super) fn read(cell: &str, mark: char) -> Option<String> {
         + &fraction
             .map(|fraction| format!(".{fraction}"))
             .unwrap_or_default();
-    exnav_learn::index::table::number(&unsigned).filter(|_| !unsigned.starts_with(['-', '+']))?;
+    exnav_index::table::number(&unsigned).filter(|_| !unsigned.starts_with(['-', '+']))?;
     Some(if negative.is_some() {
         format!("-{unsigned}")
     } else {

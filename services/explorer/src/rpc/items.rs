@@ -1,13 +1,10 @@
 //! From the items that a request names to their keys.
 
 use super::settings::column;
-use crate::Explorer;
-use crate::loaded;
-use exnav_learn::{self as learn};
+use crate::{Explorer, loaded};
 use exnav_proto::*;
 use exnav_store::{self as store};
-use exnav_wire::at_most;
-use exnav_wire::{Error, Result};
+use exnav_wire::{Error, Result, at_most};
 
 const FILTER_IDS: usize = 1_000_000;
 
@@ -18,7 +15,7 @@ impl Explorer {
         corpus: i64,
         field: &str,
         ids: &[&str],
-    ) -> Result<Vec<learn::Key>> {
+    ) -> Result<Vec<exnav_index::Key>> {
         let found = self.store.look_up(corpus, ids).await?;
         let missing = |id| Error::Missing {
             field: field.into(),

@@ -46,7 +46,7 @@ fn label(
     setup: &Setup,
     at: usize,
     given: &Label,
-    key: learn::Key,
+    key: exnav_index::Key,
     default_author: &str,
 ) -> Result<learn::Label> {
     let field = |name: &str| format!("labels[{at}].{name}");
@@ -85,7 +85,11 @@ fn reused() -> Error {
 }
 
 /// The next questions whose items still exist, with their keys.
-async fn examples(live: &Live, count: usize, author: &str) -> Result<Vec<(learn::Key, Example)>> {
+async fn examples(
+    live: &Live,
+    count: usize,
+    author: &str,
+) -> Result<Vec<(exnav_index::Key, Example)>> {
     let session = &live.exploration;
     let mut taken = live.reserved_from(author);
     for _ in 0..DELETED_ROUNDS {

@@ -11,8 +11,8 @@ mod sessions;
 pub(crate) mod settings;
 
 use crate::Explorer;
+use exnav_index::lexical::Term;
 use exnav_learn::Outsider;
-use exnav_learn::lexical::Term;
 use exnav_proto::exploration_service_server::ExplorationService;
 use exnav_proto::*;
 use exnav_wire::{Error, Result, invalid};

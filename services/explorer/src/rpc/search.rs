@@ -1,10 +1,11 @@
 use super::Stream;
 use crate::{Explorer, Loaded, compute};
-use exnav_learn::{Row, simd};
+use exnav_index::{Row, simd};
 use exnav_proto::*;
 use exnav_store::{self as store, Kind};
-use exnav_wire::with_retry;
-use exnav_wire::{Error, Result, bounded, fitting, invalid, known, listed_item, required};
+use exnav_wire::{
+    Error, Result, bounded, fitting, invalid, known, listed_item, required, with_retry,
+};
 use futures::stream::{self, StreamExt};
 use std::sync::Arc;
 

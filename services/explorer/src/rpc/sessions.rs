@@ -4,8 +4,7 @@ use crate::live::Setup;
 use exnav_learn::{self as learn, Settings};
 use exnav_proto::*;
 use exnav_store::{self as store};
-use exnav_wire::{Page, Result, Visible, invalid, required, short};
-use exnav_wire::{at_most, with_retry};
+use exnav_wire::{Page, Result, Visible, at_most, invalid, required, short, with_retry};
 use tonic::Request;
 
 const OUTSIDE_EXAMPLES: usize = 32;

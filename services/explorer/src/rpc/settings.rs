@@ -4,8 +4,7 @@ use exnav_learn::tabular::{Factorization, Way};
 use exnav_learn::{self as learn, Settings};
 use exnav_proto::*;
 use exnav_store::{self as store, Kind};
-use exnav_wire::at_most;
-use exnav_wire::{Result, invalid, known, short};
+use exnav_wire::{Result, at_most, invalid, known, short};
 
 const GROUPS: usize = 12;
 const WAYS: usize = 64;

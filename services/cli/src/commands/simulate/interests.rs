@@ -2,9 +2,9 @@
 
 use crate::commands::import::rows_with;
 use anyhow::{Context, Result, ensure};
-use exnav_learn::index::table::Domain;
+use exnav_index::table::Domain;
+use exnav_index::{Index, Row, random};
 use exnav_learn::simulation::{Interest, random_region};
-use exnav_learn::{Index, Row, random};
 use exnav_proto::{ColumnGroup, CreateSessionRequest};
 use exnav_store::{Corpus, Store};
 use rand::seq::IndexedRandom;
@@ -79,7 +79,7 @@ impl Options {
         let task =
             |name: String,
              count: u8,
-             draw: &dyn Fn(&mut exnav_learn::Random, usize) -> Vec<Vec<Row>>| {
+             draw: &dyn Fn(&mut exnav_index::Random, usize) -> Vec<Vec<Row>>| {
                 let interest = |run| {
                     draw(&mut random(seed.into(), run), count.into())
                         .into_iter()

@@ -1,7 +1,6 @@
 //! Vectors as tokens, so that a text search engine can find similar items.
 
-use super::{DIMENSIONS, Index, Reduced, cells};
-use crate::{Row, random};
+use crate::{DIMENSIONS, Index, Reduced, Row, cells, random};
 use linfa::DatasetBase;
 use linfa::traits::{Fit, Transformer};
 use linfa_ndarray::{Array2, aview2};

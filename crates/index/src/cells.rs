@@ -1,20 +1,20 @@
 //! The k-means cells that results, bags and search all work through.
 
-use super::{DIMENSIONS, Reduced};
 use crate::linalg::matrix;
 use crate::simd::{add_scaled, dot, top};
+use crate::{DIMENSIONS, Reduced};
 use ndarray::s;
 use rayon::prelude::*;
 
 const ROUNDS: usize = 8;
 
 /// How many cells a corpus gets. The cap keeps building linear in the items.
-pub(super) fn count_for(items: usize) -> usize {
+pub fn count_for(items: usize) -> usize {
     (4 * items.isqrt()).min(4096)
 }
 
 /// Lloyd's algorithm on a shuffled sample, by matrix products.
-pub(super) fn fit(sample: &[Reduced], count: usize) -> Vec<Reduced> {
+pub fn fit(sample: &[Reduced], count: usize) -> Vec<Reduced> {
     let mut centres = sample[..count.min(sample.len())].to_vec();
     for _ in 0..ROUNDS {
         let mut sums = vec![([0.0; DIMENSIONS], 0.0); centres.len()];
@@ -33,7 +33,7 @@ pub(super) fn fit(sample: &[Reduced], count: usize) -> Vec<Reduced> {
 }
 
 /// The nearest of `centres` to each vector.
-pub(crate) fn assign(vectors: &[Reduced], centres: &[Reduced]) -> Vec<u16> {
+pub fn assign(vectors: &[Reduced], centres: &[Reduced]) -> Vec<u16> {
     let offsets: Vec<_> = centres
         .iter()
         .map(|centre| dot(centre, centre) / 2.0)

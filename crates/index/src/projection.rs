@@ -1,13 +1,13 @@
 //! PCA, from the encoder's vectors to a byte a component.
 
-use super::{COARSE, Code, DIMENSIONS, LEADING, Reduced};
 use crate::linalg::eigen;
 use crate::simd::{add_scaled, normalise};
+use crate::{COARSE, Code, DIMENSIONS, LEADING, Reduced};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Projection {
+pub struct Projection {
     pub mean: Vec<f32>,
     /// One row of `DIMENSIONS` for each input dimension; components beyond the data's rank are zero.
     axes: Vec<f32>,

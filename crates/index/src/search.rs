@@ -1,8 +1,7 @@
 //! Nearest neighbours: cells first, then bytes, then the encoder's full vectors.
 
-use super::{Code, Index, Reduced};
-use crate::Row;
 use crate::simd::{dots, top};
+use crate::{Code, Index, Reduced, Row};
 
 /// The fewest rows that a search looks through.
 const EFFORT: usize = 4000;
@@ -40,7 +39,7 @@ impl Probe {
 
 impl Index {
     /// The `count` cells whose centres are nearest, nearest first.
-    pub(crate) fn cells_near(&self, reduced: &Reduced, count: usize) -> Vec<usize> {
+    pub fn cells_near(&self, reduced: &Reduced, count: usize) -> Vec<usize> {
         let mut closeness = Vec::new();
         Probe::new(self, reduced).measure(
             &self.centre_codes,
@@ -51,7 +50,7 @@ impl Index {
     }
 
     /// The `count` nearest wanted rows, from the nearest cells that together hold `effort` wanted rows.
-    pub(crate) fn rows_near(
+    pub fn rows_near(
         &self,
         reduced: &Reduced,
         count: usize,

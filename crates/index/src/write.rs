@@ -1,12 +1,11 @@
 //! Writes the items that a builder has gathered, in the order that [`Index::open`] reads.
 
-use super::build::{Builder, Origin, Pending, lottery};
-use super::file::{write_column, write_parts};
-use super::{Code, Head, Index, LANDMARKS, NO_ROW, Reduced, smoothing};
-use crate::Row;
+use crate::build::{Builder, Origin, Pending, lottery};
+use crate::file::{write_column, write_parts};
+use crate::index::{Head, NO_ROW};
 use crate::lexical::{self, Term, VOCABULARY};
-use crate::points::{Direction, cosines, direction};
 use crate::simd::top;
+use crate::{Code, Direction, Index, LANDMARKS, Reduced, Row, cosines, direction, smoothing};
 use bytemuck::Pod;
 use rayon::prelude::*;
 use std::cell::LazyCell;

@@ -1,8 +1,8 @@
 //! A table's own values, which its learners use instead of principal components.
 
-use super::dates::{self, Notation};
-use super::file::Column;
 use crate::Row;
+use crate::dates::{self, Notation};
+use crate::file::Column;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
@@ -137,13 +137,13 @@ impl TableReader {
 /// A table in the order that it was read.
 #[derive(Default)]
 pub struct Typed {
-    pub(super) fields: Vec<Field>,
-    pub(super) columns: Vec<Vec<f64>>,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) columns: Vec<Vec<f64>>,
 }
 
 impl Typed {
     /// A row with its numbers standardised and its categories as indicators.
-    pub(super) fn vector(&self, at: usize) -> Vec<f32> {
+    pub fn vector(&self, at: usize) -> Vec<f32> {
         let mut vector = Vec::new();
         for (field, column) in self.fields.iter().zip(&self.columns) {
             match &field.domain {
@@ -177,7 +177,7 @@ impl Field {
         }
     }
     /// Zero for a missing number, and for any level.
-    pub(crate) fn standardise(&self, value: f64) -> f32 {
+    pub fn standardise(&self, value: f64) -> f32 {
         match self.domain {
             Domain::Numbers {
                 mean, deviation, ..
@@ -190,7 +190,7 @@ impl Field {
 /// The table in an index. It has no fields if the corpus is not a table.
 pub struct Table {
     pub fields: Vec<Field>,
-    pub(super) columns: Vec<Column<f64>>,
+    pub(crate) columns: Vec<Column<f64>>,
 }
 
 impl Table {

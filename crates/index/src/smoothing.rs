@@ -1,8 +1,7 @@
 //! Pulls each item towards its neighbours, so that a topic becomes one tight region.
 
-use super::{Code, DIMENSIONS, Reduced};
-use crate::points::{Direction, cosines, direction};
 use crate::simd::{add_scaled, normalise, top};
+use crate::{Code, DIMENSIONS, Direction, Reduced, cosines, direction};
 use rayon::prelude::*;
 
 const NEIGHBOURS: usize = 10;
@@ -11,7 +10,7 @@ const ROUNDS: usize = 20;
 const KEEP: f32 = 0.15;
 
 /// Smooths unit vectors over their symmetric nearest-neighbour graph.
-pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
+pub fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
     let directions: Vec<_> = landmarks.iter().map(direction).collect();
     let k = NEIGHBOURS.min(landmarks.len().isqrt() / 3);
     let nearest: Vec<_> = directions
@@ -46,7 +45,7 @@ pub(super) fn smooth_landmarks(landmarks: &[Reduced]) -> Vec<Reduced> {
 }
 
 /// One smoothing step for a vector that is not a landmark, from the nearest of the given landmarks.
-pub(crate) fn smooth_one<'a>(
+pub fn smooth_one<'a>(
     own: &Reduced,
     among: &[Direction],
     smoothed: impl Fn(usize) -> &'a Reduced,
@@ -70,7 +69,7 @@ fn blend<'a>(own: &Reduced, neighbours: impl Iterator<Item = (&'a Reduced, f32)>
 }
 
 /// A byte a component, scaled by the largest, as only the direction is used.
-pub(super) fn encode(mut smoothed: Reduced) -> Code {
+pub fn encode(mut smoothed: Reduced) -> Code {
     normalise(&mut smoothed);
     let scale = 127.0
         / smoothed

@@ -1,6 +1,5 @@
 //! The index as bytes: length-prefixed, aligned columns that are used in place.
 
-use crate::Error;
 use bytemuck::Pod;
 use std::io::{self, Write};
 use std::marker::PhantomData;
@@ -10,14 +9,18 @@ use std::sync::Arc;
 /// Memory that holds an index, such as a mapped file.
 pub type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
+#[derive(Debug, thiserror::Error)]
+#[error("the index is unreadable: {0}")]
+pub struct BadIndex(pub(crate) String);
+
 const ALIGNMENT: usize = 64;
 
-pub(super) fn write_column<T: Pod>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
+pub(crate) fn write_column<T: Pod>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
     write_parts(out, values.len(), [values])
 }
 
 /// Writes a column of `length` values that come a part at a time.
-pub(super) fn write_parts<T: Pod>(
+pub(crate) fn write_parts<T: Pod>(
     out: &mut dyn Write,
     length: usize,
     parts: impl IntoIterator<Item = impl AsRef<[T]>>,
@@ -32,15 +35,15 @@ pub(super) fn write_parts<T: Pod>(
     out.write_all(&[0; ALIGNMENT][..bytes.next_multiple_of(ALIGNMENT) - bytes])
 }
 
-pub(super) struct Reader {
+pub(crate) struct Reader {
     pub bytes: Bytes,
     pub at: usize,
 }
 
 impl Reader {
-    pub fn column<T: Pod>(&mut self) -> Result<Column<T>, Error> {
+    pub fn column<T: Pod>(&mut self) -> Result<Column<T>, BadIndex> {
         let cut = || {
-            Error::BadIndex(format!(
+            BadIndex(format!(
                 "a column at byte {} is cut short or misaligned",
                 self.at
             ))

@@ -36,7 +36,7 @@ pub fn days(cell: &str) -> Option<f64> {
 }
 
 impl Notation {
-    pub(super) fn of<'a>(mut cells: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of<'a>(mut cells: impl Iterator<Item = &'a str>) -> Self {
         Self {
             separator: cells.find_map(|cell| cell.chars().nth(DATE_LENGTH)),
         }
@@ -59,7 +59,7 @@ impl Notation {
     }
 
     /// The comparison of texts that says `sign * days <= limit`.
-    pub(crate) fn compare(self, sign: f64, limit: f64) -> String {
+    pub fn compare(self, sign: f64, limit: f64) -> String {
         let ticks = if self.separator.is_some() { DAY } else { 1.0 };
         let last = (limit * ticks + 1e-3).floor();
         match sign > 0.0 {

@@ -1,11 +1,11 @@
 //! Gathers the items of an index, in time and memory linear in their number.
 
-use super::projection::Projection;
-use super::table::Typed;
-use super::{Code, Fit, Index, LANDMARKS, Reduced, cells};
+use crate::index::Fit;
 use crate::lexical::Term;
+use crate::projection::Projection;
 use crate::simd::dot;
-use crate::{Key, Row};
+use crate::table::Typed;
+use crate::{Code, Index, Key, LANDMARKS, Reduced, Row, cells};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -30,7 +30,7 @@ pub struct Entry<'a> {
     pub terms: &'a [Term],
 }
 
-pub(super) struct Pending {
+pub(crate) struct Pending {
     pub key: Key,
     pub place: u64,
     pub cell: u16,
@@ -38,33 +38,33 @@ pub(super) struct Pending {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     /// A row of the earlier index.
     Kept(Row),
     /// A position among the added items.
     Added(u32),
 }
 
-pub(super) struct Added {
+pub(crate) struct Added {
     pub energy: f32,
     pub code: Code,
     pub terms: Range<usize>,
 }
 
 pub struct Builder {
-    pub(super) projection: Projection,
-    pub(super) centres: Vec<Reduced>,
-    pub(super) fit: Fit,
-    pub(super) table: Typed,
-    pub(super) earlier: Option<Index>,
-    pub(super) items: Vec<Pending>,
-    pub(super) added: Vec<Added>,
-    pub(super) terms: Vec<Term>,
+    pub(crate) projection: Projection,
+    pub(crate) centres: Vec<Reduced>,
+    pub(crate) fit: Fit,
+    pub(crate) table: Typed,
+    pub(crate) earlier: Option<Index>,
+    pub(crate) items: Vec<Pending>,
+    pub(crate) added: Vec<Added>,
+    pub(crate) terms: Vec<Term>,
 }
 
 /// The positions of `count` of the keys, in random order. A key's luck never changes, so a draw from a corpus that
 /// has changed a little is much the same.
-pub(super) fn lottery(keys: impl Iterator<Item = Key>, count: usize) -> Vec<usize> {
+pub(crate) fn lottery(keys: impl Iterator<Item = Key>, count: usize) -> Vec<usize> {
     let mut tickets: Vec<_> = keys
         .zip(0u32..)
         .map(|(key, at)| (xxh3_64(&key.to_le_bytes()) as u32, at))

@@ -5,7 +5,7 @@
 use multiversion::multiversion;
 
 /// Writes `scale` times the dot product of `query` with each of `rows`. `N` is a multiple of 16.
-pub(crate) fn dots<T: Copy + Into<i16>, const N: usize>(
+pub fn dots<T: Copy + Into<i16>, const N: usize>(
     rows: &[[T; N]],
     query: &[i16; N],
     scale: f32,
@@ -55,7 +55,7 @@ fn dots_by<T: Copy + Into<i16>, const N: usize>(
 
 /// Turns cosines into `exp(sharpness * (cos - 1))`, nearly: a 16th power is as valid a kernel and far cheaper.
 #[multiversion(targets("x86_64+avx2"))]
-pub(crate) fn sharpen(cosines: &mut [f32], sharpness: f32) {
+pub fn sharpen(cosines: &mut [f32], sharpness: f32) {
     for value in cosines {
         let mut power = 1.0 + sharpness / 16.0 * (*value - 1.0);
         for _ in 0..4 {
@@ -97,7 +97,7 @@ pub fn normalise(vector: &mut [f32]) {
 }
 
 /// The positions of the `count` largest scores, largest first; ties go to the earlier. Minus infinity is never chosen.
-pub(crate) fn top(scores: impl IntoIterator<Item = f32>, count: usize) -> Vec<usize> {
+pub fn top(scores: impl IntoIterator<Item = f32>, count: usize) -> Vec<usize> {
     let scores: Vec<_> = scores.into_iter().collect();
     let mut best = contenders(&scores, count);
     best.sort_unstable();

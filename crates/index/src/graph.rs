@@ -2,10 +2,9 @@
 //!
 //! This is the spectral core of NetMF and ProNE. Time and memory are linear in the edges and nodes.
 
-use crate::index::{DIMENSIONS, Reduced};
 use crate::linalg::{eigen, matrix};
-use crate::random;
 use crate::simd::normalise;
+use crate::{DIMENSIONS, Reduced, random};
 use multiversion::multiversion;
 use ndarray::{Array2, Axis};
 use rand::RngExt;

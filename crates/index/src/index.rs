@@ -1,86 +1,61 @@
 //! One immutable version of a corpus, reduced to what questions and search need. Rows are in cell order.
 
-mod build;
-pub(crate) mod cells;
-pub mod dates;
-mod file;
-mod projection;
-mod search;
-pub(crate) mod smoothing;
-pub mod table;
-mod tokens;
-mod write;
-
-pub use build::{Builder, Entry, Listed};
-pub use file::Bytes;
-pub use tokens::Vocabulary;
-
+use crate::file::{Bytes, Column, Reader};
 use crate::lexical::{self, Term};
-use crate::{Error, Key, Row};
-use file::{Column, Reader};
-use projection::Projection;
+use crate::projection::Projection;
+use crate::{BadIndex, Code, Key, LEADING, Leading, Reduced, Row, table};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// How many principal components are kept.
-pub const DIMENSIONS: usize = 128;
-/// How many leading components the paper's learners see.
-pub const LEADING: usize = 32;
-/// Room for those and one more, in whole vector registers.
-pub(crate) const COARSE: usize = 48;
 /// The size of the random sample that stands for a larger corpus in smoothing and discovery.
-pub(crate) const LANDMARKS: usize = 10_000;
-const NO_ROW: Row = Row::MAX;
-
-pub(crate) type Reduced = [f32; DIMENSIONS];
-pub(crate) type Code = [i8; DIMENSIONS];
-pub type Leading = [f32; LEADING];
+pub const LANDMARKS: usize = 10_000;
+pub(crate) const NO_ROW: Row = Row::MAX;
 
 /// How long the projection and the cells may be kept.
 #[derive(Clone, Serialize, Deserialize)]
-struct Fit {
+pub(crate) struct Fit {
     /// How many more items may come or go.
-    changes_left: isize,
+    pub(crate) changes_left: isize,
     /// The places of the items that the fit and the smoothing were drawn from, and so hold traces of.
-    sources: BTreeSet<u64>,
+    pub(crate) sources: BTreeSet<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Head {
-    projection: Projection,
-    fit: Fit,
-    fields: Vec<table::Field>,
+pub(crate) struct Head {
+    pub(crate) projection: Projection,
+    pub(crate) fit: Fit,
+    pub(crate) fields: Vec<table::Field>,
 }
 
 pub struct Index {
-    head: Head,
+    pub(crate) head: Head,
     pub(crate) centres: Column<Reduced>,
-    cell_starts: Column<Row>,
+    pub(crate) cell_starts: Column<Row>,
     pub(crate) landmarks: Column<Row>,
     pub(crate) smoothed_landmarks: Column<Reduced>,
-    rows: Column<Row>,
-    keys: Column<Key>,
-    places: Column<u64>,
+    pub(crate) rows: Column<Row>,
+    pub(crate) keys: Column<Key>,
+    pub(crate) places: Column<u64>,
     /// Each item's squared distance from the mean, before any component is dropped.
-    energies: Column<f32>,
-    codes: Column<Code>,
+    pub(crate) energies: Column<f32>,
+    pub(crate) codes: Column<Code>,
     pub(crate) smoothed: Column<Code>,
-    term_starts: Column<u64>,
-    terms: Column<Term>,
+    pub(crate) term_starts: Column<u64>,
+    pub(crate) terms: Column<Term>,
     /// Pairs of a term's number and how many texts have it, in order.
-    frequencies: Column<[u32; 2]>,
+    pub(crate) frequencies: Column<[u32; 2]>,
     pub table: table::Table,
-    centre_codes: Vec<Code>,
-    centre_energies: Vec<f32>,
+    pub(crate) centre_codes: Vec<Code>,
+    pub(crate) centre_energies: Vec<f32>,
 }
 
 impl Index {
     /// Reads what [`Builder::finish`] wrote, without copying it.
-    pub fn open(bytes: Bytes) -> Result<Self, Error> {
+    pub fn open(bytes: Bytes) -> Result<Self, BadIndex> {
         let mut file = Reader { bytes, at: 0 };
         let head: Head = postcard::from_bytes(&file.column::<u8>()?)
-            .map_err(|error| Error::BadIndex(error.to_string()))?;
+            .map_err(|error| BadIndex(error.to_string()))?;
         let centres: Column<Reduced> = file.column()?;
         Ok(Self {
             centre_codes: centres
@@ -160,37 +135,55 @@ impl Index {
         self.head.projection.variances()
     }
 
-    pub(crate) fn projection(&self) -> &Projection {
+    pub fn projection(&self) -> &Projection {
         &self.head.projection
     }
 
-    pub(crate) fn reduced(&self, row: Row) -> Reduced {
+    pub fn reduced(&self, row: Row) -> Reduced {
         self.head.projection.decode(&self.codes[row as usize])
     }
 
-    pub(crate) fn cell_count(&self) -> usize {
+    pub fn centres(&self) -> &[Reduced] {
+        &self.centres
+    }
+
+    /// The rows that stand for the corpus, in order.
+    pub fn landmarks(&self) -> &[Row] {
+        &self.landmarks
+    }
+
+    pub fn smoothed_landmarks(&self) -> &[Reduced] {
+        &self.smoothed_landmarks
+    }
+
+    /// A row's direction once it has been pulled towards its neighbours. Its length means nothing.
+    pub fn smoothed(&self, row: Row) -> Reduced {
+        self.smoothed[row as usize].map(f32::from)
+    }
+
+    pub fn cell_count(&self) -> usize {
         self.centres.len()
     }
 
-    pub(crate) fn cell(&self, cell: usize) -> Range<Row> {
+    pub fn cell(&self, cell: usize) -> Range<Row> {
         self.cell_starts[cell]..self.cell_starts[cell + 1]
     }
 
-    pub(crate) fn cell_of(&self, row: Row) -> usize {
+    pub fn cell_of(&self, row: Row) -> usize {
         self.cell_starts.partition_point(|&start| start <= row) - 1
     }
 
-    pub(crate) fn has_terms(&self) -> bool {
+    pub fn has_terms(&self) -> bool {
         !self.terms.is_empty()
     }
 
-    pub(crate) fn terms(&self, row: Row) -> &[Term] {
+    pub fn terms(&self, row: Row) -> &[Term] {
         let bounds = self.term_starts.get(row as usize..row as usize + 2);
         bounds.map_or_default(|bounds| &self.terms[bounds[0] as usize..bounds[1] as usize])
     }
 
     /// Weighs the terms of a text from outside as the corpus's own are weighed.
-    pub(crate) fn weigh(&self, terms: &[Term]) -> Vec<Term> {
+    pub fn weigh(&self, terms: &[Term]) -> Vec<Term> {
         let found = |number| {
             self.frequencies
                 .binary_search_by_key(&number, |pair| pair[0])
