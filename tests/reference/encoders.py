@@ -1,6 +1,6 @@
 """Write the reference vectors that the encoders are tested against, with PyTorch and the models' own libraries.
 
-pip install sentence-transformers timm && python encoders.py services/embedder/tests/reference
+pip install sentence-transformers timm && python encoders.py crates/encoders/tests/reference
 """
 
 import json

@@ -4,13 +4,11 @@ use crate::{Error, Result, new_id};
 use futures::TryStreamExt;
 use memmap2::Mmap;
 use moka::future::Cache;
-use object_store::aws::AmazonS3Builder;
-use object_store::aws::AmazonS3ConfigKey::Client;
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path as Name;
 use object_store::prefix::PrefixStore;
-use object_store::{ClientConfigKey, GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt};
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
@@ -30,36 +28,12 @@ pub struct Blobs {
     mapped: Cache<String, Arc<Mmap>>,
 }
 
-/// The objects below `s3://bucket/prefix`, reached as the `AWS_*` variables say.
-pub fn bucket(url: &str) -> Result<Arc<dyn ObjectStore>> {
-    let path = url
-        .strip_prefix("s3://")
-        .ok_or_else(|| Error::Unusable(format!("{url:?} must start with s3://")))?;
-    let (bucket, prefix) = path.split_once('/').unwrap_or((path, ""));
-    let retry = RetryConfig {
-        max_retries: 3,
-        retry_timeout: Duration::from_secs(10),
-        ..Default::default()
-    };
-    let s3 = AmazonS3Builder::from_env()
-        .with_bucket_name(bucket)
-        .with_retry(retry);
-    // By default any request must end within 30 s, which a large index cannot. The second limit is on silence in a
-    // download, and on the whole of each upload or part of one.
-    let s3 = s3.with_config(Client(ClientConfigKey::Timeout), "1day");
-    let s3 = s3
-        .with_config(Client(ClientConfigKey::ReadTimeout), "5min")
-        .build()?;
-    Ok(Arc::new(PrefixStore::new(
-        s3,
-        Name::parse(prefix).map_err(|error| Error::Unusable(error.to_string()))?,
-    )))
-}
-
 impl Blobs {
     pub(crate) fn open(data_dir: &Path, url: Option<&str>, store_id: &str) -> Result<Self> {
         let objects: Arc<dyn ObjectStore> = match url {
-            Some(url) => bucket(url)?,
+            Some(url) => {
+                exnav_s3::bucket(url).map_err(|error| Error::Unusable(error.to_string()))?
+            }
             None => Arc::new(LocalFileSystem::new_with_prefix(data_dir)?.with_fsync(true)),
         };
         let objects = Arc::new(PrefixStore::new(

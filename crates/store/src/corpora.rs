@@ -1,35 +1,8 @@
 use crate::{Error, Result, Store, Transaction, from_json, now, to_json};
+use exnav_item::{Ids, Kind};
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    #[default]
-    Texts,
-    Images,
-    Vectors,
-    Graph,
-    Table,
-}
-
-impl std::fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.serialize(formatter)
-    }
-}
-
-/// Where items get their ids.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ids {
-    /// Paths, node names, or whatever a caller sends.
-    #[default]
-    Own,
-    RowNumbers,
-    Column(String),
-}
 
 /// What a corpus holds and how it is embedded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,17 +1,16 @@
 //! Reads items.
 
 use crate::{Result, Store, from_json};
+use exnav_item::Metadata;
 use futures::TryStreamExt;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 /// Values bound in one statement; far below what either database allows.
 pub(crate) const BATCH: usize = 256;
 /// Rows read by one statement of a scan, so that no snapshot is held for long.
 const PAGE: i64 = 20_000;
-
-pub type Metadata = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {

@@ -1,6 +1,7 @@
 //! A job is one change to a corpus: read into shards, embedded by any workers, then indexed.
 
 use crate::{Error, Result, Store, Transaction, from_json, new_id, now, to_json};
+use exnav_item::Failure;
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
@@ -40,12 +41,6 @@ pub struct Job {
     pub shortened: u64,
     pub failed: u64,
     pub deleted: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
-    pub item_id: String,
-    pub reason: String,
 }
 
 macro_rules! select_jobs {

@@ -16,12 +16,12 @@ mod segments;
 mod sessions;
 mod tasks;
 
-pub use blobs::{Blobs, bucket};
+pub use blobs::Blobs;
 pub use connect::Location;
-pub use corpora::{Corpus, Ids, Kind, Profile};
+pub use corpora::{Corpus, Profile};
 pub use error::{Error, Result};
-pub use items::{Item, Metadata, NewItem};
-pub use jobs::{Failure, Job, JobState};
+pub use items::{Item, NewItem};
+pub use jobs::{Job, JobState};
 pub use outcomes::{Embedded, Publication};
 pub use segments::Segment;
 pub use sessions::{Log, Session};

@@ -4,7 +4,8 @@ use crate::changes::note_change;
 use crate::jobs::{advance, count, reconcile, record_failures};
 use crate::segments::insert_segment;
 use crate::tasks::queue_shard;
-use crate::{Error, Failure, NewItem, Result, Segment, Store, Task, Transaction};
+use crate::{Error, NewItem, Result, Segment, Store, Task, Transaction};
+use exnav_item::Failure;
 use std::time::Duration;
 
 /// What became of a shard.

@@ -1,5 +1,6 @@
 //! One suite for both stores. `tests/services.sh` starts the servers that the second needs.
 
+use exnav_item::{Failure, Ids};
 use exnav_store::*;
 use sqlx::{AssertSqlSafe, Connection};
 use std::assert_matches;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use exnav_embedder::encoders::{self, Encoders, ModelChoice};
+use exnav_encoders::{self as encoders, Encoders, ModelChoice};
 use exnav_store::{Location, Store};
 use std::io::IsTerminal;
 use std::path::PathBuf;

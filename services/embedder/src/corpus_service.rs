@@ -1,11 +1,11 @@
 //! `CorpusService`.
 
 use crate::Ingester;
-use crate::item::{Content, Entry, RawItem, failure};
-use crate::sources::Options;
+use exnav_item::{Entry, Kind, RawItem, failure};
 use exnav_proto::corpus_service_server::CorpusService;
 use exnav_proto::*;
-use exnav_store::{self as store, Kind, Store, records};
+use exnav_sources::Options;
+use exnav_store::{self as store, Store, records};
 use exnav_wire::{Error, Page, Result, Visible, invalid, known, required, whole_item, with_retry};
 use futures::stream::{self, BoxStream, StreamExt};
 use std::time::Duration;
@@ -155,9 +155,10 @@ impl Corpora {
 
     async fn ingest_path(&self, request: IngestPathRequest) -> Result<IngestPathResponse> {
         let given = request.options.unwrap_or_default();
+        let replace = given.replace;
         let options = Options {
             kind: kind("options.kind", given.kind)?,
-            ..Options::from_proto(given)?
+            ..crate::options::from_proto(given)?
         };
         let (started, summary) = self
             .0
@@ -165,6 +166,7 @@ impl Corpora {
                 &request.corpus_id,
                 required("path", &request.path)?,
                 options,
+                replace,
             )
             .await?;
         Ok(IngestPathResponse {
@@ -252,7 +254,7 @@ impl Corpora {
             .await?;
         let failures = failures
             .into_iter()
-            .map(|store::Failure { item_id, reason }| Failure { item_id, reason });
+            .map(|exnav_item::Failure { item_id, reason }| Failure { item_id, reason });
         let (failures, next_page_token) =
             page.cut((skip.saturating_add(1)..=u32::MAX).zip(failures));
         Ok(ListFailuresResponse {
@@ -310,8 +312,8 @@ fn kind(field: &str, value: i32) -> Result<Option<Kind>> {
 }
 
 fn entry(item: NewItem) -> Entry {
-    let content =
-        Content::from_proto(item.content).map_err(|reason| failure(&item.item_id, reason))?;
+    let content = crate::content::from_proto(item.content)
+        .map_err(|reason| failure(&item.item_id, reason))?;
     Ok(RawItem {
         id: item.item_id,
         content,
@@ -339,7 +341,7 @@ fn corpus(corpus: store::Corpus) -> Corpus {
         size: corpus.size,
         columns,
         dimensions: width as u32,
-        numbered: ids == store::Ids::RowNumbers,
+        numbered: ids == exnav_item::Ids::RowNumbers,
         create_time_ms: corpus.created_at,
     }
 }

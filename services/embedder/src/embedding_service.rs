@@ -1,8 +1,8 @@
 //! `EmbeddingService`.
 
 use crate::Worker;
-use crate::encoders::{Encoder, Purpose};
-use crate::item::{Content, unit};
+use exnav_encoders::{Model, Purpose};
+use exnav_item::unit;
 use exnav_proto::embedding_service_server::EmbeddingService;
 use exnav_proto::{self as proto, EmbedRequest, EmbedResponse, Embedding};
 use exnav_store::Profile;
@@ -32,7 +32,9 @@ impl Worker {
             .corpus(required("corpus_id", &request.corpus_id)?)
             .await?;
         at_most("contents", &request.contents, EMBED_BATCH)?;
-        let encoder = self.encoder(corpus.number, corpus.profile.clone()).await?;
+        let encoder =
+            crate::models::of_corpus(&self.store, &self.encoders, corpus.number, &corpus.profile)
+                .await?;
         let encoders = self.encoders.clone();
         let purpose = if request.as_query {
             Purpose::Query
@@ -65,7 +67,7 @@ impl Worker {
 }
 
 fn embedding(
-    encoder: Option<&Encoder>,
+    encoder: Option<&Model>,
     profile: &Profile,
     content: proto::Content,
     purpose: Purpose,
@@ -82,7 +84,7 @@ fn embedding(
             )),
         };
     }
-    let content = Content::from_proto(Some(content))?;
+    let content = crate::content::from_proto(Some(content))?;
     content.check(profile.kind)?;
     let encoded = encoder
         .ok_or("there is no content")?

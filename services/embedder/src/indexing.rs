@@ -1,11 +1,12 @@
 //! Builds a corpus's next index from its segments, one segment in memory at a time.
 
-use crate::encoders::Encoders;
-use crate::worker::timed;
+use crate::timing::timed;
+use exnav_encoders::Encoders;
 use exnav_index::table::TableReader;
 use exnav_index::{Builder, Entry, Index, Listed};
+use exnav_item::Kind;
 use exnav_store::records::{self, Record};
-use exnav_store::{Corpus, Error as StoreError, Kind, Publication, Segment, Store};
+use exnav_store::{Corpus, Error as StoreError, Publication, Segment, Store};
 use exnav_wire::{Result, blocking};
 use half::slice::HalfFloatSliceExt;
 use ndarray::Array2;

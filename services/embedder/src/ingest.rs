@@ -1,11 +1,11 @@
 //! Starts the jobs that change a corpus. It needs the store but no model, so any service can do it.
 
 use crate::Roots;
-use crate::encoders::{Encoders, ModelChoice};
-use crate::item::Entry;
 use crate::staging::Stager;
-use exnav_store::{Corpus, Job, Kind, Profile, Store};
-use exnav_wire::{Result, blocking, invalid};
+use exnav_encoders::{Encoders, ModelChoice};
+use exnav_item::{Entry, Kind};
+use exnav_store::{Corpus, Job, Profile, Store};
+use exnav_wire::{Result, invalid};
 use futures::Stream;
 use std::sync::Arc;
 use std::time::Duration;
@@ -43,15 +43,10 @@ impl Ingester {
             model: self.models.for_kind(kind),
             ..Default::default()
         };
-        self.prepare(&profile).await?;
+        if let Some(encoders) = &self.encoders {
+            crate::models::load(encoders, &profile).await?;
+        }
         Ok(self.store.create_corpus(id, &profile).await?)
-    }
-
-    async fn prepare(&self, profile: &Profile) -> Result<()> {
-        let (Some(encoders), profile) = (self.encoders.clone(), profile.clone()) else {
-            return Ok(());
-        };
-        blocking(move || encoders.for_corpus(&profile).map(drop)).await?
     }
 
     pub async fn stream(

@@ -1,22 +1,20 @@
 //! The embedding worker: sources in, vectors and an index out, all through the shared store.
 
+mod content;
 mod corpus_service;
 mod embedding_service;
-pub mod encoders;
 mod indexing;
 mod ingest;
-mod item;
+mod models;
+mod options;
 mod pairing;
 mod paths;
 mod roots;
-pub mod sources;
 mod staging;
+mod timing;
 mod worker;
 
 pub use corpus_service::Corpora;
 pub use ingest::Ingester;
 pub use roots::Roots;
 pub use worker::Worker;
-
-/// Why a source or a model cannot be used, for the user to read.
-pub type Problem = Box<dyn std::error::Error + Send + Sync>;

@@ -1,8 +1,8 @@
 //! Where rows have moved or ids have changed, pairs a corpus's items with a source's rows, so that labels follow them.
 
-use crate::item::{Content, Entry};
-use crate::sources::{Source, plain};
-use exnav_store::{Ids, Job, Kind, Metadata, Profile, Store};
+use exnav_item::{Content, Entry, Ids, Kind, Metadata, plain};
+use exnav_sources::Source;
+use exnav_store::{Job, Profile, Store};
 use exnav_wire::{Error, Result, blocking, invalid};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};

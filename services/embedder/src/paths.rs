@@ -2,11 +2,11 @@
 
 use crate::Ingester;
 use crate::ingest::check_name;
-use crate::item::Entry;
 use crate::pairing::{self, FOLLOWING};
-use crate::sources::{self, Options, Source, plain};
 use crate::staging::{Stager, add_columns};
-use exnav_store::{Corpus, Error as StoreError, Ids, Job, Kind, Profile};
+use exnav_item::{Entry, Ids, Kind, plain};
+use exnav_sources::{self as sources, Options, Source};
+use exnav_store::{Corpus, Error as StoreError, Job, Profile};
 use exnav_wire::{Error, Result, blocking, invalid};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -69,6 +69,7 @@ impl Ingester {
         corpus_id: &str,
         path: &str,
         options: Options,
+        replace: bool,
     ) -> Result<(Job, String)> {
         check_name(corpus_id)?;
         let (resolved, confine) = self.roots.admit(path)?;
@@ -76,9 +77,15 @@ impl Ingester {
             Err(StoreError::NotFound { .. }) => Profile::default(),
             found => found?.profile,
         };
+        let remembered_id_column = if let Ids::Column(name) = &earlier.ids {
+            Some(name.clone())
+        } else {
+            None
+        };
         let options = Options {
             confine,
-            earlier,
+            remembered_id_column,
+            remembered_text_columns: earlier.text_columns.clone(),
             ..options
         };
         // Opened by the name given, as a link's target may have no extension.
@@ -92,13 +99,13 @@ impl Ingester {
             .iter()
             .find(|job| job.ingested + job.unchanged > 0)
             .is_some_and(|job| job.source != resolved);
-        check_suits(&corpus, &source, is_other_source, options.replace)?;
+        check_suits(&corpus, &source, is_other_source, replace)?;
 
         let is_numbered = source.ids == Ids::RowNumbers;
         let is_renaming =
-            options.replace && corpus.changes > 0 && (is_numbered || changes_ids(&corpus, &source));
+            replace && corpus.changes > 0 && (is_numbered || changes_ids(&corpus, &source));
         let refuse_changes = is_numbered
-            && !options.replace
+            && !replace
             && (is_other_source || self.store.has_sessions(corpus.number).await?);
         let amend = |profile: &mut Profile| {
             let known: Vec<_> = profile.columns.iter().map(|name| plain(name)).collect();
@@ -123,15 +130,11 @@ impl Ingester {
         tokio::spawn(async move {
             let work = async {
                 if is_renaming {
-                    corpus.profile = pairing::rename(
-                        &this.store,
-                        &job,
-                        &options.earlier,
-                        open(&path, &options).await?,
-                    )
-                    .await?;
+                    corpus.profile =
+                        pairing::rename(&this.store, &job, &earlier, open(&path, &options).await?)
+                            .await?;
                 }
-                let deletes_unseen = options.replace || source.kind == Kind::Graph;
+                let deletes_unseen = replace || source.kind == Kind::Graph;
                 let mut stager = Stager::new(&this.store, corpus, &job, &this.work_waiting);
                 stager.refuse_changes = refuse_changes;
                 stager.take_all(read_in_background(source)).await?;

@@ -1,9 +1,8 @@
 //! Cuts a stream of items into shards for the workers, leaving out what the corpus has already.
 
-use crate::item::{COLUMNS, Content, Entry, RawItem, failure};
 use crate::pairing::FOLLOWING;
-use crate::sources::plain;
-use exnav_store::{Corpus, Failure, Job, Profile, Store};
+use exnav_item::{COLUMNS, Content, Entry, Failure, RawItem, failure, plain};
+use exnav_store::{Corpus, Job, Profile, Store};
 use exnav_wire::{Error, Result};
 use futures::{Stream, StreamExt};
 use std::collections::{HashMap, HashSet};

@@ -1,16 +1,17 @@
 //! Leases tasks from the store and does them.
 
-use crate::encoders::{Encoded, Encoder, Encoders, Purpose};
-use crate::indexing;
-use crate::item::{Content, RawItem, failure, halves};
 use crate::staging::{decode_shard, encode_shard};
+use crate::timing::timed;
+use crate::{indexing, models};
+use exnav_encoders::{Encoded, Encoders, Model, Purpose};
+use exnav_item::{Content, RawItem, failure, halves};
 use exnav_store::records::{self, Record};
-use exnav_store::{Embedded, Error as StoreError, NewItem, Profile, Publication, Store, Task};
+use exnav_store::{Embedded, Error as StoreError, NewItem, Publication, Store, Task};
 use exnav_wire::{Error, Result, blocking};
 use half::f16;
 use rayon::prelude::*;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
@@ -34,15 +35,6 @@ enum Outcome {
     /// Smaller shards, each with its offset.
     Split(Vec<(usize, String)>),
     Indexed(Publication),
-}
-
-/// Records how long a stage of ingest took.
-pub(crate) async fn timed<T>(stage: &'static str, work: impl Future<Output = T>) -> T {
-    let start = Instant::now();
-    let outcome = work.await;
-    metrics::histogram!("exnav_ingest_stage_seconds", "stage" => stage).record(start.elapsed());
-    tracing::debug!(stage, seconds = start.elapsed().as_secs_f32());
-    outcome
 }
 
 impl Worker {
@@ -115,7 +107,8 @@ impl Worker {
         if task.attempts > SHARD_ATTEMPTS {
             return self.isolate(&items).await;
         }
-        let encoder = self.encoder(task.corpus, corpus.profile).await?;
+        let encoder =
+            models::of_corpus(&self.store, &self.encoders, task.corpus, &corpus.profile).await?;
         let encoders = self.encoders.clone();
         let embed = blocking(move || {
             encoders
@@ -133,26 +126,6 @@ impl Worker {
             }
         }
         Ok(Outcome::Embedded(embedded))
-    }
-
-    /// The corpus's encoder. The first to be used is recorded, and any other is refused from then on.
-    pub(crate) async fn encoder(
-        &self,
-        corpus: i64,
-        profile: Profile,
-    ) -> Result<Option<Arc<Encoder>>> {
-        let encoders = self.encoders.clone();
-        let recorded = !profile.fingerprint.is_empty();
-        let encoder = blocking(move || encoders.for_corpus(&profile)).await??;
-        if let Some(encoder) = encoder.as_ref().filter(|_| !recorded) {
-            let record = |profile: &mut Profile| {
-                if profile.fingerprint.is_empty() {
-                    profile.fingerprint.clone_from(&encoder.fingerprint);
-                }
-            };
-            encoder.check(&self.store.amend_profile(corpus, record).await?)?;
-        }
-        Ok(encoder)
     }
 
     /// Narrows down on an item that kills its worker.
@@ -180,7 +153,7 @@ impl Worker {
 }
 
 /// Returns what to commit, the segment, and the length of its vectors.
-fn embed(encoder: Option<&Encoder>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, usize) {
+fn embed(encoder: Option<&Model>, items: Vec<RawItem>) -> (Embedded, Vec<u8>, usize) {
     let encode = |item: &RawItem| -> Result<(Vec<f16>, Encoded), String> {
         let Some(encoder) = encoder else {
             return Ok((

@@ -2,9 +2,10 @@
 
 use crate::compute;
 use exnav_index::{Index, Key, Row, Vocabulary, simd};
+use exnav_item::Metadata;
 use exnav_learn::Pool;
 use exnav_proto::TokenMethod;
-use exnav_store::{Corpus, Error as StoreError, Metadata, Segment, Store, records};
+use exnav_store::{Corpus, Error as StoreError, Segment, Store, records};
 use exnav_wire::{Error, Result};
 use half::slice::HalfFloatSliceExt;
 use moka::future::Cache;

@@ -1,7 +1,7 @@
 use crate::options::Setup;
 use crate::output;
 use anyhow::Result;
-use exnav_store::{Kind, Profile};
+use exnav_item::Kind;
 
 #[derive(clap::Args)]
 pub struct Fetch {
@@ -18,11 +18,7 @@ impl Fetch {
                 return output::line(encoders.fetch_runtime()?.display());
             }
             for kind in [Kind::Texts, Kind::Images] {
-                encoders.for_corpus(&Profile {
-                    kind,
-                    model: setup.models().for_kind(kind),
-                    ..Default::default()
-                })?;
+                encoders.model(&setup.models().for_kind(kind), kind)?;
             }
             output::line(setup.model_dir()?.display())
         })

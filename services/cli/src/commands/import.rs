@@ -5,8 +5,9 @@ use crate::options::Setup;
 use crate::output;
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
-use exnav_embedder::sources::{self, RawItem};
+use exnav_item::RawItem;
 use exnav_proto::*;
+use exnav_sources::{self as sources};
 
 const LABELS_A_CALL: usize = 10_000;
 
@@ -40,7 +41,7 @@ pub fn rows_with(path: &str, column: &str) -> Result<Vec<(String, RawItem)>> {
         ..Default::default()
     };
     let mut rows = Vec::new();
-    let mut collect = |entry: sources::Entry| {
+    let mut collect = |entry: exnav_item::Entry| {
         match entry {
             Ok(item) => rows.push((
                 String::from_utf8_lossy(item.content.bytes()).into_owned(),

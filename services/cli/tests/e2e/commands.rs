@@ -190,7 +190,7 @@ fn a_missing_gpu_or_model_fails_clearly_and_creates_nothing() {
     );
     assert!(
         home.refusal(&["ingest", TICKETS, "--corpus", "c", "--model", "resnet50"])
-            .contains("use minilm")
+            .contains("for texts, use minilm")
     );
     assert_eq!(home.json(&["corpora", "list"]), json!([]));
 }

@@ -1,8 +1,9 @@
 use super::Stream;
 use crate::{Explorer, Loaded, compute};
 use exnav_index::{Row, simd};
+use exnav_item::Kind;
 use exnav_proto::*;
-use exnav_store::{self as store, Kind};
+use exnav_store::{self as store};
 use exnav_wire::{
     Error, Result, bounded, fitting, invalid, known, listed_item, required, with_retry,
 };

@@ -1,9 +1,10 @@
 //! From a request's strategy, learner, columns and groups to the core's settings.
 
+use exnav_item::Kind;
 use exnav_learn::tabular::{Factorization, Way};
 use exnav_learn::{self as learn, Settings};
 use exnav_proto::*;
-use exnav_store::{self as store, Kind};
+use exnav_store::{self as store};
 use exnav_wire::{Result, at_most, invalid, known, short};
 
 const GROUPS: usize = 12;
@@ -79,12 +80,7 @@ pub fn settings(
 }
 
 pub(super) fn column(field: &str, profile: &store::Profile, name: &str) -> Result<String> {
-    let found = profile.columns.iter().find(|own| *own == name).or_else(|| {
-        profile
-            .columns
-            .iter()
-            .find(|own| own.eq_ignore_ascii_case(name.trim()))
-    });
+    let found = exnav_item::find_column(&profile.columns, name);
     found.cloned().ok_or_else(|| {
         invalid(
             field,

@@ -196,7 +196,7 @@ async fn classes(
         let stem = item
             .id
             .rsplit_once('.')
-            .filter(|_| corpus.profile.kind == exnav_store::Kind::Images)
+            .filter(|_| corpus.profile.kind == exnav_item::Kind::Images)
             .map(|(stem, _)| stem.to_owned());
         rows.extend(
             stem.into_iter()

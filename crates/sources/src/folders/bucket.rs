@@ -1,0 +1,121 @@
+//! Objects on S3.
+
+use super::tree::{Tree, VisitFile, check_size};
+use crate::Result;
+use crate::stream::extension;
+use futures::{StreamExt, TryStreamExt};
+use object_store::path::Path;
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
+use std::io::Write;
+use std::sync::Arc;
+use tempfile::NamedTempFile;
+use tokio::runtime::Handle;
+
+/// How many objects, and at most how many bytes, are fetched at once.
+const PREFETCHED_OBJECTS: u64 = 16;
+const PREFETCHED_BYTES: u64 = 256 << 20;
+
+/// What an address names.
+pub(crate) enum Found {
+    /// A copy of it, whose name ends as the object's does.
+    Object(NamedTempFile),
+    Prefix(Prefix),
+}
+
+pub(crate) struct Prefix {
+    objects: Arc<dyn ObjectStore>,
+    files: Vec<ObjectMeta>,
+    runtime: Handle,
+}
+
+pub(crate) fn find(url: &str) -> Result<Found> {
+    let objects = exnav_s3::bucket(url)?;
+    let runtime = Handle::current();
+    // Consoles mark a folder by an empty object, whose listed name has lost its final slash.
+    let is_file =
+        |object: &ObjectMeta| object.size > 0 || !extension(object.location.as_ref()).is_empty();
+    let listing = objects
+        .list(None)
+        .try_filter(|object| std::future::ready(is_file(object)));
+    let listing = runtime.block_on(listing.try_collect::<Vec<_>>());
+    // A file may be read without the right to list.
+    let is_object = |name: &str| {
+        listing
+            .as_ref()
+            .map_or(!extension(name).is_empty(), Vec::is_empty)
+    };
+    if let Some((prefix, name)) = url.rsplit_once('/')
+        && prefix != "s3:/"
+        && !name.is_empty()
+        && is_object(name)
+    {
+        return runtime.block_on(download(prefix, name)).map(Found::Object);
+    }
+    Ok(Found::Prefix(Prefix {
+        objects,
+        files: listing?,
+        runtime,
+    }))
+}
+
+async fn download(prefix: &str, name: &str) -> Result<NamedTempFile> {
+    let mut copy = tempfile::Builder::new().suffix(name).tempfile()?;
+    let object = exnav_s3::bucket(prefix)?.get(&Path::parse(name)?).await?;
+    let mut chunks = object.into_stream();
+    while let Some(chunk) = chunks.try_next().await? {
+        copy.write_all(&chunk)?;
+    }
+    Ok(copy)
+}
+
+impl Tree for Prefix {
+    fn names(&self) -> Result<Vec<String>> {
+        Ok(self
+            .files
+            .iter()
+            .map(|file| file.location.to_string())
+            .collect())
+    }
+
+    fn read(&self, names: &[&str], limit: usize, visit: VisitFile) -> Result<()> {
+        let largest = self.files.iter().map(|file| file.size).fold(1, u64::max);
+        let at_once = (PREFETCHED_BYTES / largest).clamp(1, PREFETCHED_OBJECTS);
+        // In tasks of their own, or they would time out while `visit` waits for room in the queue.
+        let start = |name: &&str| {
+            self.runtime
+                .spawn(fetch(self.objects.clone(), name.to_string(), limit))
+        };
+        let mut fetched = futures::stream::iter(names)
+            .map(start)
+            .buffered(at_once as usize);
+        for name in names {
+            let finished = self
+                .runtime
+                .block_on(fetched.next())
+                .ok_or("the listing ended early")?;
+            visit(name, finished??)?;
+        }
+        Ok(())
+    }
+}
+
+/// The inner error fails one object, which is gone, forbidden or too large. The outer one fails them all.
+async fn fetch(
+    objects: Arc<dyn ObjectStore>,
+    name: String,
+    limit: usize,
+) -> Result<Result<Vec<u8>>> {
+    let object = match objects.get(&Path::parse(name)?).await {
+        Err(object_store::Error::NotFound { .. }) => {
+            return Ok(Err("the object no longer exists".into()));
+        }
+        Err(object_store::Error::PermissionDenied { .. }) => {
+            return Ok(Err("the object may not be read".into()));
+        }
+        object => object?,
+    };
+    match check_size(object.meta.size, limit) {
+        Ok(()) => Ok(Ok(object.bytes().await?.into())),
+        Err(too_large) => Ok(Err(too_large)),
+    }
+}

@@ -1,0 +1,44 @@
+//! Gives a corpus its own encoder, and never another.
+
+use exnav_encoders::{Encoders, Model};
+use exnav_store::{Profile, Store};
+use exnav_wire::{Error, Result, blocking};
+use std::sync::Arc;
+
+/// The encoder that a profile names, if its kind has one.
+pub(crate) async fn load(
+    encoders: &Arc<Encoders>,
+    profile: &Profile,
+) -> Result<Option<Arc<Model>>> {
+    let (encoders, name, kind) = (encoders.clone(), profile.model.clone(), profile.kind);
+    let model = blocking(move || encoders.model(&name, kind)).await?;
+    model.map_err(|unusable| Error::Precondition(unusable.to_string()))
+}
+
+/// The corpus's encoder. The first to be used is recorded, and any other is refused from then on.
+pub(crate) async fn of_corpus(
+    store: &Store,
+    encoders: &Arc<Encoders>,
+    corpus: i64,
+    profile: &Profile,
+) -> Result<Option<Arc<Model>>> {
+    let Some(model) = load(encoders, profile).await? else {
+        return Ok(None);
+    };
+    let mut recorded = profile.fingerprint.clone();
+    if recorded.is_empty() {
+        let record = |profile: &mut Profile| {
+            if profile.fingerprint.is_empty() {
+                profile.fingerprint = model.fingerprint().into();
+            }
+        };
+        recorded = store.amend_profile(corpus, record).await?.fingerprint;
+    }
+    if recorded != model.fingerprint() {
+        return Err(Error::Precondition(format!(
+            "model {} has other weights or settings than the corpus was embedded with; restore it, or use a new corpus",
+            profile.model
+        )));
+    }
+    Ok(Some(model))
+}

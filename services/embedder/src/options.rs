@@ -1,0 +1,45 @@
+//! From the contract's `SourceOptions` to the readers'.
+
+use exnav_proto::SourceOptions;
+use exnav_sources::{Encoding, Options};
+use exnav_wire::invalid;
+
+/// Leaves the kind, and what the corpus remembers, to the caller.
+pub(crate) fn from_proto(given: SourceOptions) -> exnav_wire::Result<Options> {
+    let set = |value: String| Some(value).filter(|value| !value.is_empty());
+    let encoding = |label: String| {
+        let found =
+            Encoding::for_label_no_replacement(label.replace("latin-1", "latin1").as_bytes());
+        found.ok_or_else(|| {
+            invalid(
+                "options.encoding",
+                format!("{label:?} is not a known encoding, such as windows-1252"),
+            )
+        })
+    };
+    Ok(Options {
+        id_column: set(given.id_column),
+        text_columns: given.text_columns,
+        vector_column: set(given.vector_column),
+        encoding: set(given.encoding).map(encoding).transpose()?,
+        delimiter: match given.delimiter.as_bytes() {
+            [] => None,
+            b"\\t" | b"tab" => Some(b'\t'),
+            [single] => Some(*single),
+            _ => {
+                return Err(invalid(
+                    "options.delimiter",
+                    "must be one ASCII character, or \"tab\"",
+                ));
+            }
+        },
+        sheet: set(given.sheet),
+        decimal_mark: match given.decimal_mark.as_str() {
+            "" => None,
+            "." | "," => given.decimal_mark.chars().next(),
+            _ => return Err(invalid("options.decimal_mark", "must be \".\" or \",\"")),
+        },
+
+        ..Default::default()
+    })
+}
