@@ -1,19 +1,17 @@
 //! Commands call the same RPCs as everyone, on a server or on services inside this process.
 
-use crate::channel::{Channel, Credentials};
 use crate::options::Setup;
-use crate::server::Services;
-use anyhow::{Context, Result};
+use crate::services::Services;
+use anyhow::Result;
 use clap::Args;
 use exnav_embedder::Roots;
 use exnav_proto::corpus_service_client::CorpusServiceClient;
 use exnav_proto::exploration_service_client::ExplorationServiceClient;
 use exnav_proto::{GetSessionRequest, Session};
+use exnav_server::{Channel, Credentials};
 use exnav_wire::MESSAGE_BYTES;
-use std::path::Path;
 use tonic::Status;
 use tonic::body::Body;
-use tonic::service::Routes;
 use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
@@ -25,10 +23,6 @@ pub struct Connection {
     pub server: Option<String>,
     #[command(flatten)]
     credentials: Credentials,
-}
-
-pub fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 #[derive(Clone)]
@@ -49,7 +43,7 @@ impl Client {
 
     pub async fn local(setup: &Setup) -> Result<Self> {
         let services = Services::new(setup, Roots::Anywhere, None, &Default::default()).await?;
-        let routes = Routes::from(services.routes(true)?);
+        let routes = services.routes(true).prepare();
         let routes = ServiceExt::<http::Request<Body>>::map_err(routes, |never| match never {});
         Ok(Self::over(BoxCloneSyncService::new(routes), Some(services)))
     }

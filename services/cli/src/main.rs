@@ -1,11 +1,11 @@
 //! The `exnav` command: starts the services, and is a client of them.
 
-mod channel;
 mod client;
 mod commands;
 mod options;
 mod output;
-mod server;
+mod remote_worker;
+mod services;
 
 use clap::Parser;
 use std::process::ExitCode;

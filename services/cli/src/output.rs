@@ -2,13 +2,9 @@
 
 use anyhow::Result;
 use exnav_proto::Item;
-use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
+use exnav_server::CONTRACT;
+use prost_reflect::{DynamicMessage, SerializeOptions};
 use std::io::Write;
-use std::sync::LazyLock;
-
-pub static CONTRACT: LazyLock<DescriptorPool> = LazyLock::new(|| {
-    DescriptorPool::decode(exnav_proto::DESCRIPTORS).expect("the build wrote valid descriptors")
-});
 
 /// Keeps an item's text from steering the terminal.
 pub fn printable(text: &str) -> String {

@@ -3,11 +3,12 @@ use super::start::Start;
 use super::{ingest, job, terminal};
 use crate::client::Client;
 use crate::options::Setup;
-use crate::server::{Server, Services};
+use crate::services::Services;
 use anyhow::{Result, ensure};
 use clap::Args;
 use exnav_embedder::{Ingester, Roots};
 use exnav_proto::*;
+use exnav_server::Server;
 
 #[derive(Args)]
 pub struct Explore {
@@ -125,7 +126,7 @@ impl Explore {
             eprintln!("Answers are saved as you give them. Press Ctrl-C to stop.");
             std::future::pending().await
         };
-        tokio::select! { outcome = server.run(services, true) => outcome, outcome = prepare => outcome }
+        tokio::select! { outcome = services.serve(server, true) => outcome, outcome = prepare => outcome }
     }
 
     fn show(&self, url: &str) -> Result<()> {

@@ -30,7 +30,7 @@ pub async fn finish(client: &mut Client, job: Job) -> Result<Job> {
     };
     stop.cancel();
     working.await?;
-    store.collect_garbage(crate::server::BLOB_GRACE).await?;
+    store.collect_garbage(crate::services::BLOB_GRACE).await?;
     job
 }
 

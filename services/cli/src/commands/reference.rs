@@ -1,7 +1,7 @@
 //! Generates the reference pages of the docs from the source.
 
-use crate::output::CONTRACT;
 use clap::{CommandFactory, ValueEnum};
+use exnav_server::CONTRACT;
 use prost_reflect::{FieldDescriptor, FileDescriptor, Kind};
 use std::fmt::Write;
 

@@ -1,9 +1,10 @@
-use crate::client::{Client, Connection, read};
+use crate::client::{Client, Connection};
 use crate::options::Setup;
 use crate::output;
 use anyhow::{Context, Result};
 use clap::Args;
 use exnav_proto::*;
+use exnav_server::read;
 use serde_json::json;
 use std::path::PathBuf;
 

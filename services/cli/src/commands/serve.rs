@@ -1,8 +1,9 @@
 use crate::options::Setup;
-use crate::server::{Limits, Listening, Server, Services};
+use crate::services::{Limits, Services};
 use anyhow::Result;
 use clap::Args;
 use exnav_embedder::Roots;
+use exnav_server::{Listening, Server};
 use std::path::PathBuf;
 
 #[derive(Args)]
@@ -60,7 +61,7 @@ impl Service {
         self,
         setup: &Setup,
         listen: &str,
-        remote_worker: Option<crate::channel::Channel>,
+        remote_worker: Option<exnav_server::Channel>,
         explores: bool,
     ) -> Result<()> {
         for root in self
@@ -85,7 +86,7 @@ impl Service {
             // Better to refuse to start than to fail every job later.
             exnav_wire::blocking(move || worker.encoders.check_device()).await??;
         }
-        server.run(services, explores).await
+        services.serve(server, explores).await
     }
 }
 

@@ -1,10 +1,11 @@
 //! The flags that start a new session.
 
 use super::search::Filtering;
-use crate::client::{Client, read};
+use crate::client::Client;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use exnav_proto::*;
+use exnav_server::read;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

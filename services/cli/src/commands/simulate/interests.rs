@@ -131,7 +131,7 @@ impl Options {
     async fn table_tasks(&self, index: &Index, runs: u16) -> Result<Vec<Task>> {
         ensure!(index.is_table(), "--where and --queries need a table");
         let mut queries: Vec<Query> = match &self.queries {
-            Some(path) => serde_json::from_slice(&crate::client::read(path)?)
+            Some(path) => serde_json::from_slice(&exnav_server::read(path)?)
                 .with_context(|| path.display().to_string())?,
             None => vec![Query {
                 name: "--where".into(),

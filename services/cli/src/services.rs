@@ -1,19 +1,7 @@
-//! Puts the services together, and serves them with the page on one port.
+//! Puts the services together, for a server or for a command that has none.
 
-mod auth;
-mod bridge;
-mod frames;
-mod listen;
-mod observe;
-mod page;
-mod probes;
-mod upkeep;
-
-pub use listen::{Listening, Server};
-pub use upkeep::BLOB_GRACE;
-
-use crate::channel::{Channel, RemoteWorker};
 use crate::options::Setup;
+use crate::remote_worker::RemoteWorker;
 use anyhow::Result;
 use clap::Args;
 use exnav_embedder::{Corpora, Ingester, Roots, Worker};
@@ -21,11 +9,19 @@ use exnav_explorer::Explorer;
 use exnav_proto::corpus_service_server::CorpusServiceServer;
 use exnav_proto::embedding_service_server::{EmbeddingService, EmbeddingServiceServer};
 use exnav_proto::exploration_service_server::ExplorationServiceServer;
+use exnav_server::{App, Channel, Server, every};
 use exnav_store::Store;
 use exnav_wire::MESSAGE_BYTES;
 use std::sync::Arc;
 use std::time::Duration;
 use tonic::service::Routes;
+
+/// A job fails once its reader has missed this much of its heartbeat.
+const READER_PATIENCE: Duration = Duration::from_secs(60);
+/// Longer than the largest index takes to upload.
+pub const BLOB_GRACE: Duration = Duration::from_secs(6 * 3600);
+const REFRESH_PERIOD: Duration = Duration::from_secs(5);
+const COLLECTION_PERIOD: Duration = Duration::from_secs(600);
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Limits")]
@@ -59,7 +55,6 @@ pub struct Services {
     pub worker: Option<Worker>,
     explorer: Explorer,
     embedder: Arc<dyn EmbeddingService>,
-    health: tonic_health::server::HealthReporter,
     max_calls: usize,
 }
 
@@ -100,7 +95,7 @@ impl Services {
                 embedder.clone(),
                 u64::from(limits.session_memory) << 20,
             ),
-            health: tonic_health::server::HealthReporter::new(),
+
             max_calls: limits.max_calls.into(),
             store,
             worker,
@@ -108,31 +103,49 @@ impl Services {
         })
     }
 
-    pub fn routes(&self, explores: bool) -> Result<axum::Router> {
-        let reflection = || {
-            let contract = tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(exnav_proto::DESCRIPTORS);
-            contract.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-        };
-        let health = tonic_health::server::HealthService::from_health_reporter(self.health.clone());
-        let mut routes = Routes::new(tonic_health::pb::health_server::HealthServer::new(health))
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?)
-            .add_service(
-                CorpusServiceServer::new(Corpora(self.ingester.clone()))
-                    .max_decoding_message_size(MESSAGE_BYTES),
-            )
-            .add_service(
-                EmbeddingServiceServer::from_arc(Arc::new(Shared(self.embedder.clone())))
-                    .max_decoding_message_size(MESSAGE_BYTES),
-            );
-        if explores {
-            routes = routes.add_service(
-                ExplorationServiceServer::new(self.explorer.clone())
-                    .max_decoding_message_size(MESSAGE_BYTES),
-            );
+    pub fn routes(&self, explores: bool) -> Routes {
+        let corpora = CorpusServiceServer::new(Corpora(self.ingester.clone()));
+        let embedding = EmbeddingServiceServer::new(Shared(self.embedder.clone()));
+        let exploration = ExplorationServiceServer::new(self.explorer.clone());
+        let routes = Routes::new(corpora.max_decoding_message_size(MESSAGE_BYTES))
+            .add_service(embedding.max_decoding_message_size(MESSAGE_BYTES));
+        match explores {
+            true => routes.add_service(exploration.max_decoding_message_size(MESSAGE_BYTES)),
+            false => routes,
         }
-        Ok(routes.prepare().into_axum_router())
+    }
+
+    /// Serves until SIGTERM or SIGINT. A worker among the services works meanwhile.
+    pub async fn serve(self, server: Server, explores: bool) -> Result<()> {
+        self.start_upkeep(explores);
+        let app = App {
+            rpcs: self.routes(explores),
+            page: if explores { exnav_explorer::PAGE } else { &[] },
+            store: self.store,
+            max_calls: self.max_calls,
+        };
+        let work = async |stop| {
+            if let Some(worker) = self.worker {
+                worker.run(None, stop).await;
+            }
+        };
+        server.run(app, work).await
+    }
+
+    fn start_upkeep(&self, explores: bool) {
+        every(REFRESH_PERIOD, self.store.clone(), async |store| {
+            Ok(store.fail_orphaned_jobs(READER_PATIENCE).await?)
+        });
+        if explores {
+            every(REFRESH_PERIOD, self.explorer.clone(), async |explorer| {
+                Ok(explorer.refresh().await?)
+            });
+        }
+        if self.worker.is_some() {
+            every(COLLECTION_PERIOD, self.store.clone(), async |store| {
+                Ok(store.collect_garbage(BLOB_GRACE).await.map(drop)?)
+            });
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The page's files, and the checks that keep other sites from using a browser against the server.
 
-use super::bridge::failure;
+use crate::bridge::failure;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::middleware::Next;
@@ -14,8 +14,11 @@ use tonic::Status;
 
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
-pub fn routes() -> Router {
-    exnav_explorer::PAGE
+/// A path, a media type and the content.
+pub type PageFile = (&'static str, &'static str, &'static str);
+
+pub fn routes(files: &[PageFile]) -> Router {
+    files
         .iter()
         .fold(Router::new(), |router, &(path, kind, content)| {
             let headers = [

@@ -1,18 +1,14 @@
 //! A connection to another ExNav process, with its token and certificates.
 
-use crate::client::read;
+use crate::files::read;
 use anyhow::{Context, Result};
 use clap::Args;
-use exnav_proto::embedding_service_client::EmbeddingServiceClient;
-use exnav_proto::embedding_service_server::EmbeddingService;
-use exnav_proto::{EmbedRequest, EmbedResponse};
-use exnav_wire::MESSAGE_BYTES;
 use http::HeaderValue;
 use std::path::PathBuf;
 use std::time::Duration;
+use tonic::Status;
 use tonic::body::Body;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
-use tonic::{Request, Response, Status};
 use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
@@ -107,23 +103,5 @@ impl Credentials {
                 .map_request(authorise)
                 .map_err(unreachable),
         ))
-    }
-}
-
-/// A worker elsewhere, in the place of one in this process.
-pub struct RemoteWorker(pub Channel);
-
-#[tonic::async_trait]
-impl EmbeddingService for RemoteWorker {
-    async fn embed(
-        &self,
-        request: Request<EmbedRequest>,
-    ) -> Result<Response<EmbedResponse>, Status> {
-        let mut client =
-            EmbeddingServiceClient::new(self.0.clone()).max_decoding_message_size(MESSAGE_BYTES);
-        client
-            .embed(request.into_inner())
-            .await
-            .map(|response| Response::new(response.into_inner()))
     }
 }

@@ -1,24 +1,13 @@
 //! gRPC's framing, for the layers that look inside calls without knowing their types.
 
-use crate::output::CONTRACT;
 use axum::body::Body;
 use bytes::{Bytes, BytesMut};
 use futures::StreamExt;
 use http_body_util::BodyExt;
-use prost_reflect::MethodDescriptor;
 use tonic::{Code, Status};
 
 /// A flag for compression, and a length.
 const HEADER: usize = 5;
-
-/// The RPC that a path such as `/exnav.v1.CorpusService/GetJob` names.
-pub fn method(path: &str) -> Option<MethodDescriptor> {
-    let (service, method) = path.strip_prefix('/')?.split_once('/')?;
-    CONTRACT
-        .get_service_by_name(service)?
-        .methods()
-        .find(|own| own.name() == method)
-}
 
 pub fn frame(message: &[u8]) -> Vec<u8> {
     [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat()

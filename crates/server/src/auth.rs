@@ -1,6 +1,6 @@
 //! The one layer that decides who may make which call.
 
-use super::frames::{self, Frames};
+use crate::frames::Frames;
 use anyhow::{Context, Result, ensure};
 use axum::extract::{Request, State};
 use axum::middleware::Next;
@@ -55,7 +55,7 @@ pub fn tokens(master: Option<&str>, file: Option<&Path>) -> Result<Vec<Token>> {
     }));
     if let Some(path) = file {
         // The parser's own report would quote the line, secret and all.
-        let parsed = toml::from_slice::<TokensFile>(&crate::client::read(path)?)
+        let parsed = toml::from_slice::<TokensFile>(&crate::files::read(path)?)
             .ok()
             .filter(|file| !file.token.is_empty());
         let shape = "[[token]] tables, each with a secret, a role of \"explore\" or \"manage\", and optionally a list of corpora";
@@ -109,7 +109,7 @@ impl Guard {
         let token = token.ok_or_else(|| {
             Status::unauthenticated("send a valid token as `authorization: Bearer TOKEN`")
         })?;
-        let Some(method) = frames::method(request.uri().path()) else {
+        let Some(method) = crate::contract::method(request.uri().path()) else {
             return Ok(request);
         };
         if token.role != Role::Manage

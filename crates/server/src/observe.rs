@@ -1,6 +1,5 @@
 //! The layer that logs and times each call, and sheds load.
 
-use super::frames;
 use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -17,7 +16,8 @@ pub async fn observe(
     request: Request,
     next: Next,
 ) -> Response {
-    let Some(method) = frames::method(request.uri().path()).map(|method| method.name().to_owned())
+    let Some(method) =
+        crate::contract::method(request.uri().path()).map(|method| method.name().to_owned())
     else {
         return next.run(request).await;
     };

@@ -1,6 +1,6 @@
 //! Serves every RPC as `POST /package.Service/Method` with protobuf JSON, by turning it into a gRPC call.
 
-use super::frames::{self, Frames};
+use crate::frames::{self, Frames};
 use axum::body::Body;
 use axum::extract::Request;
 use axum::middleware::Next;
@@ -23,7 +23,7 @@ pub async fn json_to_grpc(request: Request, next: Next) -> Response {
         return next.run(request).await;
     }
     let Some(method) =
-        frames::method(request.uri().path()).filter(|_| request.method() == Method::POST)
+        crate::contract::method(request.uri().path()).filter(|_| request.method() == Method::POST)
     else {
         return failure(&Status::not_found(format!(
             "{} {} is no RPC; call one as POST /exnav.v1.Service/Method",

@@ -1,0 +1,22 @@
+//! Puts gRPC services on a port: TLS, tokens, limits, probes, and the bridge from JSON.
+
+mod auth;
+mod bridge;
+mod channel;
+mod contract;
+mod files;
+mod frames;
+mod listen;
+mod observe;
+mod options;
+mod page;
+mod probes;
+mod upkeep;
+
+pub use channel::{Channel, Credentials};
+pub use contract::CONTRACT;
+pub use files::read;
+pub use listen::{App, Server};
+pub use options::Listening;
+pub use page::PageFile;
+pub use upkeep::every;
