@@ -269,3 +269,22 @@ fn unreadable_pictures_say_why() {
             .unwrap();
     }
 }
+
+#[test]
+fn a_tokenizer_may_replace_by_a_regular_expression() {
+    let expected = text("minilm-fp32", "order number is late").vector;
+    let minilm = cache().join("Xenova/all-MiniLM-L6-v2/751bff37182d3f1213fa05d7196b954e230abad9");
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(minilm.join("onnx"), folder.path().join("onnx")).unwrap();
+    let mut tokenizer: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(minilm.join("tokenizer.json")).unwrap()).unwrap();
+    let replace = serde_json::json!({ "type": "Replace", "pattern": { "Regex": "[0-9]{2,}" }, "content": "number" });
+    tokenizer["normalizer"] = serde_json::json!({ "type": "Sequence", "normalizers": [replace, tokenizer["normalizer"]] });
+    std::fs::write(folder.path().join("tokenizer.json"), tokenizer.to_string()).unwrap();
+    assert!(
+        dot(
+            &text(folder.path().to_str().unwrap(), "order 4711 is late").vector,
+            &expected
+        ) > 0.9999
+    );
+}
