@@ -3,11 +3,13 @@
 mod error;
 mod page;
 
+pub use caller::{Authority, Caller};
 pub use error::{Error, Result, invalid};
-pub use page::{Page, at_most, bounded, fitting};
+pub use page::{Page, RESPONSE_BYTES, at_most, bounded, fitting};
 
 use exnav_proto as proto;
 use exnav_store::Item;
+use tokio_util::sync::CancellationToken;
 
 /// The largest request that a server reads.
 pub const MESSAGE_BYTES: usize = 64 << 20;
@@ -86,6 +88,15 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
     tokio::task::spawn_blocking(work)
         .await
         .map_err(|error| Error::Internal(error.to_string()))
+}
+
+/// The same for long work, which should look at its token between steps. That is cancelled if the caller goes away.
+pub async fn cancellable<T: Send + 'static>(
+    work: impl FnOnce(&CancellationToken) -> T + Send + 'static,
+) -> Result<T> {
+    let abandoned = CancellationToken::new();
+    let _guard = abandoned.clone().drop_guard();
+    blocking(move || work(&abandoned)).await
 }
 
 /// Implements a generated service trait by handlers of the same names, which return this crate's errors.

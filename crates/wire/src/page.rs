@@ -4,7 +4,7 @@ use crate::{Result, invalid};
 use prost::Message;
 
 /// Leaves room below the 4 MiB that gRPC clients accept by default.
-const RESPONSE_BYTES: usize = 3 << 20;
+pub const RESPONSE_BYTES: usize = 3 << 20;
 
 /// Gives a count that was left at zero its default, and refuses one over `most`.
 pub fn bounded(field: &str, value: u32, default: usize, most: usize) -> Result<usize> {
