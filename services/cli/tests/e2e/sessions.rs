@@ -304,3 +304,29 @@ fn an_explorer_without_a_worker_has_one_embed_for_it() {
         "",
     );
 }
+
+#[test]
+fn a_content_that_cannot_be_classified_fails_alone() {
+    let home = Home::with_tickets();
+    let server = home.serve(&[]);
+    let session = server.session(json!({ "corpus_id": "tickets" }));
+    server.tell(&session, &topic("leaving")[0], true);
+    let request = |texts: &[&str]| {
+        let contents: Vec<_> = texts.iter().map(|text| json!({ "text": text })).collect();
+        json!({ "session_id": session, "contents": contents })
+    };
+    let sound =
+        server.call("Classify", request(&["End my plan.", "It broke."]))["probabilities"].take();
+    let mixed = server.call("Classify", request(&["End my plan.", "", "It broke."]));
+    assert_eq!(mixed["probabilities"], json!([sound[0], "NaN", sound[1]]));
+    assert_eq!(
+        mixed["failures"],
+        json!([{ "index": 1, "reason": "the text is empty" }])
+    );
+    server.refuses(
+        "Classify",
+        request(&[""]),
+        "INVALID_ARGUMENT",
+        "contents[0]: the text is empty",
+    );
+}

@@ -3,7 +3,7 @@ use crate::live::Live;
 use crate::{Explorer, compute};
 use exnav_learn::Ranked;
 use exnav_proto::*;
-use exnav_wire::{Error, Page, Result, listed_item};
+use exnav_wire::{Error, Page, Result, invalid, listed_item};
 
 /// A place in the ranking, which keeps its meaning in a new index.
 fn rank(live: &Live, result: &Ranked) -> u64 {
@@ -51,12 +51,29 @@ impl Explorer {
             .session
             .corpus_id
             .clone();
-        let outsiders = self
-            .embed(&corpus_id, "contents", request.contents, false)
-            .await?;
+        let (mut outsiders, mut failures) = (Vec::new(), Vec::new());
+        for (outcome, index) in self
+            .embed_each(&corpus_id, "contents", request.contents)
+            .await?
+            .into_iter()
+            .zip(0..)
+        {
+            match outcome {
+                Ok(outsider) => outsiders.push(outsider),
+                Err(reason) => failures.push(ContentFailure { index, reason }),
+            }
+        }
+        if let (Some(first), []) = (failures.first(), &outsiders[..]) {
+            return Err(invalid("contents[0]", &first.reason));
+        }
         let live = self.sessions.open(&request.session_id).await?;
+        let mut probabilities = compute(|| live.exploration.classify(&outsiders));
+        for failure in &failures {
+            probabilities.insert(failure.index as usize, f32::NAN);
+        }
         Ok(ClassifyResponse {
-            probabilities: compute(|| live.exploration.classify(&outsiders)),
+            probabilities,
+            failures,
         })
     }
 

@@ -34,9 +34,8 @@ impl Explorer {
         match query.and_then(|query| query.query) {
             None => Err(invalid("query", "is required")),
             Some(query::Query::Content(content)) => Ok(self
-                .embed(&corpus.id, "query.content", vec![content], true)
+                .embed_query(&corpus.id, "query.content", content)
                 .await?
-                .remove(0)
                 .vector),
             Some(query::Query::ItemId(id)) => {
                 let key = self.keys(corpus.number, "query.item_id", &[&id]).await?[0];

@@ -76,16 +76,22 @@ impl Explorer {
             return Err(invalid("filter", "no item passes it"));
         }
         let query_text = short("query_text", request.query_text.trim(), 64 << 10)?.to_owned();
-        let query = (!query_text.is_empty()).then(|| Content {
-            content: Some(content::Content::Text(query_text.clone())),
-        });
-        let hint = self
-            .embed(&corpus.id, "query_text", query.into_iter().collect(), true)
+        let mut hint = None;
+        if !query_text.is_empty() {
+            let query = Content {
+                content: Some(content::Content::Text(query_text.clone())),
+            };
+            hint = Some(self.embed_query(&corpus.id, "query_text", query).await?);
+        }
+        let mut examples = Vec::new();
+        for (at, example) in self
+            .embed_each(&corpus.id, "examples", request.examples)
             .await?
-            .pop();
-        let examples = self
-            .embed(&corpus.id, "examples", request.examples, false)
-            .await?;
+            .into_iter()
+            .enumerate()
+        {
+            examples.push(example.map_err(|cause| invalid(format!("examples[{at}]"), cause))?);
+        }
         let setup = Setup {
             settings: Settings {
                 hint,
