@@ -2,6 +2,7 @@
 
 import json
 import os
+import ssl
 import subprocess
 import time
 import urllib.error
@@ -58,9 +59,21 @@ def create_database(*options):
     return f"{server}/{name}"
 
 
+def certify(folder, *addresses):
+    """Runs the documented script, and returns the variables that serve and trust its certificate."""
+    script = ROOT / "deploy/kubernetes/certificate.sh"
+    subprocess.run([script, folder, *(f"IP:{address}" for address in addresses)], check=True, capture_output=True)
+    files = {"EXNAV_TLS_CERT": "tls.crt", "EXNAV_TLS_KEY": "tls.key", "EXNAV_TLS_CA": "ca.crt"}
+    return {variable: str(folder / "secret" / file) for variable, file in files.items()}
+
+
 class Process:
     def __init__(self, command, environment, log):
         self.log, self.token = log, environment.get("EXNAV_TOKEN", "")
+        self.scheme, self.opener = "http", direct
+        if authority := environment.get("EXNAV_TLS_CA"):
+            secured = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=authority))
+            self.scheme, self.opener = "https", urllib.request.build_opener(urllib.request.ProxyHandler({}), secured)
         with log.open("w") as errors:
             self.process = subprocess.Popen(command, env=environment, stderr=errors)
 
@@ -85,9 +98,14 @@ class Process:
     def call(self, method, /, **fields):
         """The last message that the call sends."""
         name = "CorpusService" if any(word in method for word in CORPUS_METHODS) else "ExplorationService"
-        url, headers = f"http://{self.address}/exnav.v1.{name}/{method}", {"authorization": f"Bearer {self.token}"}
+        url, headers = (
+            f"{self.scheme}://{self.address}/exnav.v1.{name}/{method}",
+            {"authorization": f"Bearer {self.token}"},
+        )
         try:
-            body = direct.open(urllib.request.Request(url, json.dumps(fields).encode(), headers), timeout=120).read()
+            body = self.opener.open(
+                urllib.request.Request(url, json.dumps(fields).encode(), headers), timeout=120
+            ).read()
         except urllib.error.HTTPError as error:
             body = error.read()
         except Exception as error:

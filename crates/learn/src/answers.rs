@@ -32,6 +32,9 @@ pub struct Label {
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub author: String,
+    /// The name of the token that it was sent with.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub token: String,
     /// A bit for each group of columns that the row fails.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub failed_groups: u32,
@@ -47,6 +50,7 @@ impl Label {
             key,
             verdict,
             author: String::new(),
+            token: String::new(),
             failed_groups: 0,
         }
     }

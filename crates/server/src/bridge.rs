@@ -9,6 +9,7 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, StatusCode};
 use prost::Message;
 use prost_reflect::{DynamicMessage, MessageDescriptor, SerializeOptions};
+use serde_json::value::RawValue;
 use tonic::{Code, Status};
 
 /// Base64 takes a third more.
@@ -84,9 +85,9 @@ async fn requests(
     let invalid = |error| {
         Status::invalid_argument(format!("the body is not a valid {}: {error}", input.name()))
     };
-    let encode = |value: Result<serde_json::Value, _>| {
-        DynamicMessage::deserialize(input.clone(), value?)
-            .map(|m| frames::frame(&m.encode_to_vec()))
+    let encode = |object: serde_json::Result<&RawValue>| -> serde_json::Result<_> {
+        let message = DynamicMessage::deserialize(input.clone(), object?)?;
+        Ok(frames::frame(&message.encode_to_vec()))
     };
     let messages: Vec<_> = serde_json::Deserializer::from_slice(&json)
         .into_iter()

@@ -43,7 +43,7 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    pub fn identity(&self) -> Result<Option<Identity>> {
+    fn identity(&self) -> Result<Option<Identity>> {
         let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) else {
             return Ok(None);
         };

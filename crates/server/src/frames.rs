@@ -4,6 +4,8 @@ use axum::body::Body;
 use bytes::{Bytes, BytesMut};
 use futures::StreamExt;
 use http_body_util::BodyExt;
+use std::borrow::Cow;
+use std::io::Read;
 use tonic::{Code, Status};
 
 /// A flag for compression, and a length.
@@ -11,6 +13,10 @@ const HEADER: usize = 5;
 
 pub fn frame(message: &[u8]) -> Vec<u8> {
     [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat()
+}
+
+fn too_long(limit: usize) -> Status {
+    Status::out_of_range(format!("a message is over {limit} bytes"))
 }
 
 pub struct Frames {
@@ -26,20 +32,17 @@ impl Frames {
         }
     }
 
-    /// The next message, without taking it. A status in the trailers other than OK is an error.
-    pub async fn peek(&mut self, limit: usize) -> Result<Option<&[u8]>, Status> {
+    /// Reads until the next message is whole, and returns its length; `None` if the body ends first.
+    ///
+    /// A status in the trailers other than OK is an error.
+    pub async fn await_message(&mut self, limit: usize) -> Result<Option<usize>, Status> {
         loop {
             if let Some([_, length @ ..]) = self.buffer.first_chunk::<HEADER>() {
-                match u32::from_be_bytes(*length) as usize {
-                    length if length > limit => {
-                        return Err(Status::out_of_range(format!(
-                            "a message is over {limit} bytes"
-                        )));
-                    }
-                    length if self.buffer.len() >= HEADER + length => {
-                        return Ok(Some(&self.buffer[HEADER..][..length]));
-                    }
-                    _ => {}
+                let length = u32::from_be_bytes(*length) as usize;
+                if length > limit {
+                    return Err(too_long(limit));
+                } else if self.buffer.len() >= HEADER + length {
+                    return Ok(Some(length));
                 }
             }
             let Some(frame) = self.body.frame().await else {
@@ -48,18 +51,39 @@ impl Frames {
             let frame = frame.map_err(|error| Status::from_error(error.into()))?;
             self.buffer
                 .extend_from_slice(frame.data_ref().map_or_default(Bytes::as_ref));
-            if let Some(status) = frame
-                .trailers_ref()
-                .and_then(Status::from_header_map)
-                .filter(|status| status.code() != Code::Ok)
-            {
+            let status = frame.trailers_ref().and_then(Status::from_header_map);
+            if let Some(status) = status.filter(|status| status.code() != Code::Ok) {
                 return Err(status);
             }
         }
     }
 
+    /// The next message, unpacked if it came in gzip, without taking it. It is empty if there is none.
+    pub async fn peek(&mut self, limit: usize) -> Result<Cow<'_, [u8]>, Status> {
+        let Some(length) = self.await_message(limit).await? else {
+            return Ok(Cow::default());
+        };
+        let message = &self.buffer[HEADER..][..length];
+        let is_compressed = self.buffer[0] != 0;
+        if !is_compressed {
+            return Ok(message.into());
+        }
+        let mut plain = Vec::new();
+        let unpacked = flate2::read::GzDecoder::new(message)
+            .take(limit as u64 + 1)
+            .read_to_end(&mut plain);
+        match unpacked {
+            Ok(length) if length > limit => Err(too_long(limit)),
+            Ok(_) => Ok(plain.into()),
+            Err(_) => Err(Status::unimplemented(
+                "a message may be compressed with gzip alone",
+            )),
+        }
+    }
+
+    /// Takes the next message, which must not be compressed.
     pub async fn next(&mut self) -> Result<Option<Bytes>, Status> {
-        let length = self.peek(usize::MAX).await?.map(<[u8]>::len);
+        let length = self.await_message(usize::MAX).await?;
         Ok(length.map(|length| {
             self.buffer
                 .split_to(HEADER + length)
@@ -68,10 +92,9 @@ impl Frames {
         }))
     }
 
-    /// The body, with whatever has only been peeked at.
+    /// The body, with whatever has been read but not taken.
     pub fn into_body(self) -> Body {
-        Body::from_stream(
-            futures::stream::iter([Ok(self.buffer.freeze())]).chain(self.body.into_data_stream()),
-        )
+        let read = futures::stream::iter([Ok(self.buffer.freeze())]);
+        Body::from_stream(read.chain(self.body.into_data_stream()))
     }
 }

@@ -1,7 +1,10 @@
 //! Listens, securely by default, and drains on a signal.
 
+use crate::admission::{self, Slots};
 use crate::probes::{self, Readiness};
-use crate::{Listening, PageFile, auth, bridge, observe, page, read};
+use crate::tls::Tls;
+use crate::tokens::Tokens;
+use crate::{Listening, PageFile, bridge, guard, observe, page};
 use anyhow::{Context, Result, ensure};
 use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state};
@@ -10,11 +13,10 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Certificate, ServerTlsConfig};
 use tonic_health::pb::health_server::HealthServer;
 use tonic_health::server::HealthService;
 
@@ -35,7 +37,8 @@ pub struct App {
 pub struct Server {
     listener: TcpListener,
     pub address: SocketAddr,
-    tokens: Vec<auth::Token>,
+    tokens: Option<Tokens>,
+    tls: Option<Tls>,
     options: Listening,
 }
 
@@ -47,23 +50,35 @@ async fn bind(address: &str) -> Result<TcpListener> {
 
 impl Server {
     pub async fn bind(address: &str, options: Listening) -> Result<Self> {
-        let tokens = auth::tokens(options.token.as_deref(), options.tokens_file.as_deref())?;
+        let tokens = Tokens::new(options.token.as_deref(), options.tokens_file.as_deref())?;
+        let tls = match options.tls_cert.clone().zip(options.tls_key.clone()) {
+            Some((certificate, key)) => {
+                Some(Tls::new(certificate, key, options.tls_client_ca.clone())?)
+            }
+            None => None,
+        };
         let mut resolved = tokio::net::lookup_host(address)
             .await
             .with_context(|| format!("{address:?} is not a host and a port"))?;
-        ensure!(
-            !tokens.is_empty()
-                || options.tls_client_ca.is_some()
-                || options.allow_unauthenticated
-                || resolved.all(|one| one.ip().is_loopback()),
-            "listening on {address} would let in anyone who can reach it. Set a token, as in EXNAV_TOKEN=$(openssl rand -hex 32), \
-             or --tls-client-ca for mutual TLS; behind a mesh that authenticates, pass --allow-unauthenticated"
-        );
+        if !resolved.all(|one| one.ip().is_loopback()) && !options.allow_unauthenticated {
+            ensure!(
+                tokens.is_some() || options.tls_client_ca.is_some(),
+                "listening on {address} would let in anyone who can reach it. Set a token, as in \
+             EXNAV_TOKEN=$(openssl rand -hex 32), or --tls-client-ca for mutual TLS; behind a mesh that \
+             authenticates, pass --allow-unauthenticated"
+            );
+            ensure!(
+                tls.is_some() || options.allow_plaintext,
+                "listening on {address} would send tokens and content in the clear. Pass --tls-cert and --tls-key, or \
+             --allow-plaintext if a mesh, a proxy or a private network protects the path"
+            );
+        }
         let listener = bind(address).await?;
         Ok(Self {
             address: listener.local_addr()?,
             listener,
             tokens,
+            tls,
             options,
         })
     }
@@ -106,54 +121,53 @@ impl Server {
         Ok(())
     }
 
-    async fn serve(
-        mut self,
-        app: App,
-        readiness: &Readiness,
-        stop: &CancellationToken,
-    ) -> Result<()> {
+    async fn serve(self, app: App, readiness: &Readiness, stop: &CancellationToken) -> Result<()> {
         let routes = self.routes(app, readiness)?;
         let mut server = tonic::transport::Server::builder()
             .accept_http1(true)
             .http2_keepalive_interval(Some(KEEP_ALIVE));
-        if let Some(identity) = self.options.credentials(None).identity()? {
-            let authority = self
-                .options
-                .tls_client_ca
-                .as_deref()
-                .map(read)
-                .transpose()?
-                .map(Certificate::from_pem);
-            server = server.tls_config(authority.into_iter().fold(
-                ServerTlsConfig::new().identity(identity),
-                ServerTlsConfig::client_ca_root,
-            ))?;
+
+        if self.options.connection_seconds > 0 {
+            // A connection stays with one pod for its life, so new pods get calls only as connections are made anew.
+            server = server
+                .max_connection_age(Duration::from_secs(self.options.connection_seconds.into()));
         }
         tracing::info!(address = %self.address, "listening");
         let connections = TcpIncoming::from(self.listener).with_nodelay(Some(true));
-        Ok(server
-            .serve_with_incoming_shutdown(routes, connections, stop.cancelled())
-            .await?)
+        match self.tls {
+            Some(tls) => {
+                server
+                    .serve_with_incoming_shutdown(routes, tls.accept(connections), stop.cancelled())
+                    .await?
+            }
+            None => {
+                server
+                    .serve_with_incoming_shutdown(routes, connections, stop.cancelled())
+                    .await?
+            }
+        }
+        Ok(())
     }
 
     /// A call passes the layers from the last to the first.
-    fn routes(&mut self, app: App, readiness: &Readiness) -> Result<Router> {
-        let guard = auth::Guard {
-            tokens: std::mem::take(&mut self.tokens),
-            store: app.store,
-        };
-        let rpcs = with_standard_services(app.rpcs, readiness)?
-            .layer(from_fn_with_state(Arc::new(guard), auth::authorise))
+    fn routes(&self, app: App, readiness: &Readiness) -> Result<Router> {
+        let mut rpcs = with_standard_services(app.rpcs, readiness)?
+            .layer(from_fn_with_state(app.store, guard::check_corpus))
             .layer(from_fn_with_state(
-                Arc::new(Semaphore::new(app.max_calls)),
-                observe::observe,
-            ))
+                Arc::new(Slots::new(app.max_calls)),
+                admission::admit,
+            ));
+        if let Some(tokens) = self.tokens.clone() {
+            tokens.follow_changes();
+            rpcs = rpcs.layer(from_fn_with_state(tokens, guard::check_token));
+        }
+        let rpcs = rpcs
+            .layer(from_fn(observe::observe))
             .layer(from_fn(bridge::json_to_grpc));
+        // With TLS, the certificate already rules out a name that has been rebound to this machine.
+        let only_localhost = self.address.ip().is_loopback() && self.tls.is_none();
         let routes = page::routes(app.page).fallback_service(rpcs);
-        Ok(routes.layer(from_fn_with_state(
-            self.address.ip().is_loopback(),
-            page::same_origin,
-        )))
+        Ok(routes.layer(from_fn_with_state(only_localhost, page::same_origin)))
     }
 }
 
@@ -166,9 +180,9 @@ fn with_standard_services(rpcs: Routes, readiness: &Readiness) -> Result<Router>
     };
     let health = HealthService::from_health_reporter(readiness.health.clone());
     let routes = rpcs
-        .add_service(HealthServer::new(health))
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?);
+        .add_service(HealthServer::new(health).accept_compressed(Gzip))
+        .add_service(reflection().build_v1()?.accept_compressed(Gzip))
+        .add_service(reflection().build_v1alpha()?.accept_compressed(Gzip));
     Ok(routes.prepare().into_axum_router())
 }
 

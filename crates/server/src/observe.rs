@@ -1,21 +1,15 @@
-//! The layer that logs and times each call, and sheds load.
+//! The layer that logs and times each call.
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::Response;
 use http::HeaderValue;
-use std::sync::Arc;
 use std::time::Instant;
-use tokio::sync::Semaphore;
 use tonic::{Code, Status};
 use tracing::Instrument;
 
-/// Gives a call an id, times it, and refuses it at once if too many are in progress.
-pub async fn observe(
-    State(calls): State<Arc<Semaphore>>,
-    request: Request,
-    next: Next,
-) -> Response {
+/// Gives a call an id and times it.
+pub async fn observe(request: Request, next: Next) -> Response {
     let Some(method) =
         crate::contract::method(request.uri().path()).map(|method| method.name().to_owned())
     else {
@@ -31,10 +25,7 @@ pub async fn observe(
     let request_id = given.map_or_else(|| format!("{:016x}", rand::random::<u64>()), String::from);
     let span = tracing::info_span!("call", request_id, method);
     let start = Instant::now();
-    let mut response = match calls.try_acquire() {
-        Ok(_permit) => next.run(request).instrument(span.clone()).await,
-        Err(_) => Status::resource_exhausted("the server is busy; try again shortly").into_http(),
-    };
+    let mut response = next.run(request).instrument(span.clone()).await;
     // The status's message may quote the caller's data, so only its code is logged.
     let code = format!(
         "{:?}",

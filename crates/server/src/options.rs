@@ -10,7 +10,7 @@ pub struct Listening {
     /// A bearer token that may do everything. It is also sent to `--worker-url`
     #[arg(long, env = "EXNAV_TOKEN", hide_env_values = true)]
     pub(crate) token: Option<String>,
-    /// A TOML file of tokens with roles and corpora
+    /// A TOML file of tokens with names, roles and corpora. Changes to it count within a second
     #[arg(long, env = "EXNAV_TOKENS_FILE", value_name = "FILE")]
     pub(crate) tokens_file: Option<PathBuf>,
     /// A PEM certificate chain to serve TLS with. It is also shown to `--worker-url`
@@ -37,9 +37,20 @@ pub struct Listening {
         value_name = "FILE"
     )]
     pub(crate) tls_client_ca: Option<PathBuf>,
-    /// Listen beyond loopback with neither tokens nor mutual TLS, where a mesh authenticates callers
+    /// Listen beyond loopback with neither tokens nor TLS, where a mesh authenticates callers and protects the path
     #[arg(long, env = "EXNAV_ALLOW_UNAUTHENTICATED", value_parser = clap::builder::BoolishValueParser::new())]
     pub(crate) allow_unauthenticated: bool,
+    /// Listen beyond loopback without TLS, where a mesh, a proxy or a private network protects the path
+    #[arg(long, env = "EXNAV_ALLOW_PLAINTEXT", value_parser = clap::builder::BoolishValueParser::new())]
+    pub(crate) allow_plaintext: bool,
+    /// Seconds after which a client is asked to connect anew, so that calls spread to new replicas; 0 for never
+    #[arg(
+        long,
+        env = "EXNAV_CONNECTION_SECONDS",
+        default_value_t = 60,
+        value_name = "N"
+    )]
+    pub(crate) connection_seconds: u32,
     /// Where to serve `/metrics`, `/healthz` and `/readyz`, over plain HTTP and to anyone
     #[arg(long, env = "EXNAV_METRICS_LISTEN", value_name = "ADDRESS")]
     pub(crate) metrics_listen: Option<String>,

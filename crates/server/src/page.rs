@@ -39,19 +39,18 @@ fn is_local(host: &str) -> bool {
     })
 }
 
-/// `is_loopback` says whether the server listens on this machine alone.
 pub async fn same_origin(
-    State(is_loopback): State<bool>,
+    State(only_localhost): State<bool>,
     request: Request,
     next: Next,
 ) -> Response {
-    match refusal(&request, is_loopback) {
+    match refusal(&request, only_localhost) {
         Some(reason) => failure(&Status::permission_denied(reason)),
         None => next.run(request).await,
     }
 }
 
-fn refusal(request: &Request, is_loopback: bool) -> Option<&'static str> {
+fn refusal(request: &Request, only_localhost: bool) -> Option<&'static str> {
     let header = |name| {
         request
             .headers()
@@ -61,8 +60,8 @@ fn refusal(request: &Request, is_loopback: bool) -> Option<&'static str> {
     let host = header(HOST)
         .or(request.uri().authority().map(Authority::as_str))
         .unwrap_or_default();
-    // A browser speaks HTTP/2 only over TLS, where the certificate already rules out a rebound name.
-    if is_loopback && request.version() != http::Version::HTTP_2 && !is_local(host) {
+    // No browser speaks HTTP/2 without TLS, and other clients may use any name.
+    if only_localhost && request.version() != http::Version::HTTP_2 && !is_local(host) {
         return Some("this server answers only to localhost");
     }
     let is_foreign = |origin: &str| {

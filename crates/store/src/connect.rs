@@ -9,7 +9,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// The format version is the number of these that have been applied. Never edit a released one.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_catalog.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("../migrations/0001_catalog.sql"),
+    include_str!("../migrations/0002_catalog.sql"),
+];
 
 /// `FULL` syncs every commit; `secure_delete` overwrites deleted content.
 const SQLITE_SETTINGS: &str =

@@ -10,6 +10,8 @@ pub struct Session<S> {
     pub corpus: i64,
     pub corpus_id: String,
     pub name: String,
+    /// Stands for the token that made it; empty if none did.
+    pub maker: String,
     pub settings: S,
     pub created_at: i64,
 }
@@ -21,12 +23,12 @@ pub struct Log<E> {
     pub entries: Vec<E>,
 }
 
-type SessionRow = (String, i64, String, String, String, i64);
+type SessionRow = (String, i64, String, String, String, i64, String);
 
 macro_rules! select_sessions {
     ($condition:literal) => {
         concat!(
-            "SELECT sessions.id, corpus, corpora.id, name, settings, sessions.created_at
+            "SELECT sessions.id, corpus, corpora.id, name, settings, sessions.created_at, maker
              FROM sessions JOIN corpora ON number = corpus WHERE corpora.id IS NOT NULL AND ",
             $condition
         )
@@ -34,13 +36,14 @@ macro_rules! select_sessions {
 }
 
 fn session<S: DeserializeOwned>(
-    (id, corpus, corpus_id, name, settings, created_at): SessionRow,
+    (id, corpus, corpus_id, name, settings, created_at, maker): SessionRow,
 ) -> Result<Session<S>> {
     Ok(Session {
         id,
         corpus,
         corpus_id,
         name,
+        maker,
         settings: from_json(&settings)?,
         created_at,
     })
@@ -59,17 +62,19 @@ impl Store {
         &self,
         corpus: i64,
         name: &str,
+        maker: &str,
         settings: &impl Serialize,
         fork_of: Option<&str>,
     ) -> Result<String> {
         let (id, mut transaction) = (new_id(), self.begin().await?);
-        let insert = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3, $4, $5)")
+        let insert = sqlx::query("INSERT INTO sessions (id, corpus, name, settings, created_at, maker) VALUES ($1, $2, $3, $4, $5, $6)")
             .bind(&id)
             .bind(corpus)
             .bind(name);
         insert
             .bind(to_json(settings))
             .bind(now())
+            .bind(maker)
             .execute(&mut *transaction)
             .await?;
         if let Some(original) = fork_of {

@@ -307,7 +307,7 @@ async fn a_cancelled_job_drops_its_shards(f: Fixture) {
 async fn each_position_of_a_log_is_written_once(f: Fixture) {
     let id = f
         .store
-        .create_session(f.corpus, "name", &"settings", None)
+        .create_session(f.corpus, "name", "", &"settings", None)
         .await
         .unwrap();
     let other_replica = Store::open(&f.location).await.unwrap();
@@ -327,7 +327,7 @@ async fn each_position_of_a_log_is_written_once(f: Fixture) {
     futures::future::join_all((0..20).map(writer)).await;
     let fork = f
         .store
-        .create_session(f.corpus, "fork", &"settings", Some(&id))
+        .create_session(f.corpus, "fork", "", &"settings", Some(&id))
         .await
         .unwrap();
     f.store.delete_session(&id).await.unwrap();
@@ -344,7 +344,7 @@ async fn deleting_a_corpus_takes_everything_with_it(f: Fixture) {
     let job = f.ingest(&[("a", "text")]).await;
     let session = f
         .store
-        .create_session(f.corpus, "", &0, None)
+        .create_session(f.corpus, "", "", &0, None)
         .await
         .unwrap();
     let blob = f.store.segments(f.corpus).await.unwrap().remove(0).blob;
@@ -396,7 +396,7 @@ async fn a_newer_format_is_refused(f: Fixture) {
         .clone()
         .unwrap_or(format!("sqlite://{}", file.path()));
     let mut connection = sqlx::AnyConnection::connect(&url).await.unwrap();
-    let later = "INSERT INTO _sqlx_migrations SELECT 99, description, installed_on, success, checksum, 0 FROM _sqlx_migrations";
+    let later = "INSERT INTO _sqlx_migrations SELECT 99, description, installed_on, success, checksum, 0 FROM _sqlx_migrations LIMIT 1";
     sqlx::query(later).execute(&mut connection).await.unwrap();
     assert!(
         Store::open(&f.location)

@@ -1,5 +1,6 @@
 //! What both services need in order to speak the contract: errors as statuses, paging, items and access.
 
+mod caller;
 mod error;
 mod page;
 
@@ -15,21 +16,6 @@ use tokio_util::sync::CancellationToken;
 pub const MESSAGE_BYTES: usize = 64 << 20;
 /// Where a text stops in a list.
 const PREVIEW_CHARACTERS: usize = 4000;
-
-/// The corpora that the caller's token is limited to, which lists honour. Absent from a request means all.
-#[derive(Clone, Debug)]
-pub struct Visible(pub Vec<String>);
-
-impl Visible {
-    pub fn to<T>(request: &tonic::Request<T>) -> impl Fn(&str) -> bool + use<T> {
-        let limit = request.extensions().get::<Self>().cloned();
-        move |corpus| {
-            limit
-                .as_ref()
-                .is_none_or(|limit| limit.0.iter().any(|visible| visible == corpus))
-        }
-    }
-}
 
 pub fn whole_item(item: Item) -> proto::Item {
     proto::Item {

@@ -14,6 +14,7 @@ use exnav_store::Store;
 use exnav_wire::MESSAGE_BYTES;
 use std::sync::Arc;
 use std::time::Duration;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 
 /// A job fails once its reader has missed this much of its heartbeat.
@@ -107,10 +108,22 @@ impl Services {
         let corpora = CorpusServiceServer::new(Corpora(self.ingester.clone()));
         let embedding = EmbeddingServiceServer::new(Shared(self.embedder.clone()));
         let exploration = ExplorationServiceServer::new(self.explorer.clone());
-        let routes = Routes::new(corpora.max_decoding_message_size(MESSAGE_BYTES))
-            .add_service(embedding.max_decoding_message_size(MESSAGE_BYTES));
+        let routes = Routes::new(
+            corpora
+                .max_decoding_message_size(MESSAGE_BYTES)
+                .accept_compressed(Gzip),
+        )
+        .add_service(
+            embedding
+                .max_decoding_message_size(MESSAGE_BYTES)
+                .accept_compressed(Gzip),
+        );
         match explores {
-            true => routes.add_service(exploration.max_decoding_message_size(MESSAGE_BYTES)),
+            true => routes.add_service(
+                exploration
+                    .max_decoding_message_size(MESSAGE_BYTES)
+                    .accept_compressed(Gzip),
+            ),
             false => routes,
         }
     }

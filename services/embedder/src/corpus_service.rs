@@ -6,7 +6,7 @@ use exnav_proto::corpus_service_server::CorpusService;
 use exnav_proto::*;
 use exnav_sources::Options;
 use exnav_store::{self as store, Store, records};
-use exnav_wire::{Error, Page, Result, Visible, invalid, known, required, whole_item, with_retry};
+use exnav_wire::{Caller, Error, Page, Result, invalid, known, required, whole_item, with_retry};
 use futures::stream::{self, BoxStream, StreamExt};
 use std::time::Duration;
 use tonic::{Request, Status, Streaming};
@@ -101,11 +101,11 @@ impl Corpora {
         &self,
         request: Request<ListCorporaRequest>,
     ) -> Result<ListCorporaResponse> {
-        let visible = Visible::to(&request);
-        let request = request.into_inner();
+        let (caller, request) = Caller::of(request);
         let page = Page::<String>::new(request.page_size, &request.page_token)?;
         let mut corpora = self.store().corpora().await?;
-        corpora.retain(|corpus| visible(&corpus.id) && Some(&corpus.id) > page.after.as_ref());
+        corpora
+            .retain(|corpus| caller.may_see(&corpus.id) && Some(&corpus.id) > page.after.as_ref());
         let (corpora, next_page_token) =
             page.cut(corpora.into_iter().map(|one| (one.id.clone(), corpus(one))));
         Ok(ListCorporaResponse {

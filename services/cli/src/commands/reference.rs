@@ -1,7 +1,8 @@
 //! Generates the reference pages of the docs from the source.
 
+use crate::output::word;
 use clap::{CommandFactory, ValueEnum};
-use exnav_server::CONTRACT;
+use exnav_server::{CONTRACT, access_to};
 use prost_reflect::{FieldDescriptor, FileDescriptor, Kind};
 use std::fmt::Write;
 
@@ -70,7 +71,7 @@ fn api(page: &mut String) -> std::fmt::Result {
         let file = service.parent_file();
         writeln!(
             page,
-            "\n## {}\n\n{}\n\n| RPC | Request | Response | |\n|---|---|---|---|",
+            "\n## {}\n\n{}\n\n| RPC | Role | Request | Response | |\n|---|---|---|---|---|",
             service.name(),
             comment(&file, service.path())
         )?;
@@ -82,8 +83,9 @@ fn api(page: &mut String) -> std::fmt::Result {
             let output = side(method.output().name(), method.is_server_streaming());
             writeln!(
                 page,
-                "| `{}` | {input} | {output} | {} |",
+                "| `{}` | {} | {input} | {output} | {} |",
                 method.name(),
+                access_to(&method).map_or_default(|(role, _)| word(role)),
                 comment(&file, method.path())
             )?;
         }

@@ -265,3 +265,13 @@ impl Server {
         }
     }
 }
+
+/// Waits for something that a server does in the background.
+#[track_caller]
+pub fn eventually(mut condition: impl FnMut() -> bool) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(30);
+    while !condition() {
+        assert!(std::time::Instant::now() < deadline, "it never happened");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+}

@@ -25,6 +25,123 @@ fn listening_beyond_loopback_needs_a_token() {
 }
 
 #[test]
+fn listening_beyond_loopback_in_the_clear_needs_the_operators_word() {
+    let home = Home::new();
+    let serve = [
+        "serve",
+        "--listen",
+        "0.0.0.0:0",
+        "--token",
+        "a-secret-of-some-length",
+    ];
+    assert!(home.refusal(&serve).contains("--allow-plaintext"));
+    assert!(
+        home.start(&[&serve[..], &["--allow-plaintext"]].concat())
+            .address
+            .starts_with("0.0.0.0:")
+    );
+}
+
+const NAMED_TOKENS: &str = r#"
+token = [
+    { secret = "the-first-persons-own", role = "explore", name = "first" },
+    { secret = "the-second-persons-own", role = "explore", name = "second" },
+    { secret = "a-backend-for-everyone", role = "explore", name = "backend", acts_for_others = true },
+    { secret = "explores-without-a-name", role = "explore" },
+    { secret = "manages-everything", role = "manage" },
+]"#;
+
+#[test]
+fn a_named_token_answers_as_itself_unless_it_acts_for_others() {
+    let home = Home::with_tickets();
+    let mut server = home.serve(&["--tokens-file", &home.write("tokens.toml", NAMED_TOKENS)]);
+    server.token = "the-first-persons-own".into();
+    let session = server.session(json!({ "corpus_id": "tickets" }));
+    server.tell(&session, "T001", true);
+
+    let mut signed = label("T002", true);
+    signed["author"] = "first".into();
+    for token in ["the-second-persons-own", "explores-without-a-name"] {
+        server.token = token.into();
+        for (method, request) in [
+            (
+                "SubmitLabels",
+                json!({ "session_id": session, "labels": [signed] }),
+            ),
+            (
+                "SubmitLabels",
+                json!({ "session_id": session, "labels": [label("T002", true)], "author": "first" }),
+            ),
+            (
+                "UndoLabel",
+                json!({ "session_id": session, "author": "first" }),
+            ),
+            (
+                "NextExamples",
+                json!({ "session_id": session, "author": "first" }),
+            ),
+        ] {
+            server.refuses(method, request, "PERMISSION_DENIED", "may not answer as");
+        }
+    }
+    server.token = "a-backend-for-everyone".into();
+    server.call(
+        "SubmitLabels",
+        json!({ "session_id": session, "labels": [signed] }),
+    );
+    let labels = server.call("ListLabels", json!({ "session_id": session }))["labels"].take();
+    assert_eq!(each(&labels, "/label/author"), ["first", "first"]);
+    assert_eq!(each(&labels, "/token"), ["backend", "first"]);
+}
+
+#[test]
+fn only_a_sessions_maker_or_a_manager_deletes_it() {
+    let home = Home::with_tickets();
+    let mut server = home.serve(&["--tokens-file", &home.write("tokens.toml", NAMED_TOKENS)]);
+    for maker in ["the-first-persons-own", "explores-without-a-name"] {
+        for deleter in [maker, "manages-everything"] {
+            server.token = maker.into();
+            let request =
+                json!({ "session_id": server.session(json!({ "corpus_id": "tickets" })) });
+            server.token = "the-second-persons-own".into();
+            server.refuses(
+                "DeleteSession",
+                request.clone(),
+                "PERMISSION_DENIED",
+                "made a session",
+            );
+            let fork = server.call("ForkSession", request.clone())["session"]["sessionId"].take();
+            server.call("DeleteSession", json!({ "session_id": fork }));
+            server.token = deleter.into();
+            server.call("DeleteSession", request);
+        }
+    }
+}
+
+#[test]
+fn a_token_is_revoked_without_a_restart_and_an_emptied_file_lets_nobody_in() {
+    let home = Home::new();
+    let mut server = home.serve(&["--tokens-file", &home.write("tokens.toml", NAMED_TOKENS)]);
+    let mut is_taken = |token: &str| {
+        server.token = token.into();
+        server
+            .try_call("ListCorpora", &json!({}))
+            .get("error")
+            .is_none()
+    };
+    assert!(is_taken("the-first-persons-own"));
+    home.write(
+        "tokens.toml",
+        NAMED_TOKENS.replace("the-first-persons-own", "a-new-secret-for-first"),
+    );
+    eventually(|| !is_taken("the-first-persons-own"));
+    assert!(is_taken("a-new-secret-for-first"));
+    home.write("tokens.toml", "");
+    eventually(|| !is_taken("a-new-secret-for-first"));
+    assert!(!is_taken(""));
+}
+
+#[test]
 fn tokens_guard_every_rpc_by_role_and_corpus() {
     let home = Home::with_tickets();
     let mut server = home.serve(&["--tokens-file", &home.write("tokens.toml", TOKENS)]);

@@ -4,8 +4,9 @@ use crate::{Explorer, compute};
 use exnav_learn::{self as learn, Event};
 use exnav_proto::*;
 use exnav_wire::{
-    Error, Page, Result, bounded, fitting, invalid, known, listed_item, required, short,
+    Caller, Error, Page, Result, bounded, fitting, invalid, known, listed_item, required, short,
 };
+use tonic::Request;
 
 const LABELS: usize = 10_000;
 /// How often questions are chosen again because their items have been deleted.
@@ -47,6 +48,7 @@ fn label(
     at: usize,
     given: &Label,
     key: exnav_index::Key,
+    caller: &Caller,
     default_author: &str,
 ) -> Result<learn::Label> {
     let field = |name: &str| format!("labels[{at}].{name}");
@@ -66,13 +68,15 @@ fn label(
     {
         return Err(invalid(field("failed_groups"), "contradicts the verdict"));
     }
-    let author = Some(short(&field("author"), &given.author, 256)?)
-        .filter(|own| !own.is_empty())
-        .unwrap_or(default_author);
+    let author = match given.author.as_str() {
+        "" => default_author,
+        own => caller.author(&field("author"), own)?,
+    };
     Ok(learn::Label {
         key,
         verdict,
         author: author.into(),
+        token: caller.name.clone(),
         failed_groups,
     })
 }
@@ -137,10 +141,11 @@ async fn examples(
 impl Explorer {
     pub(super) async fn next_examples(
         &self,
-        request: NextExamplesRequest,
+        request: Request<NextExamplesRequest>,
     ) -> Result<NextExamplesResponse> {
+        let (caller, request) = Caller::of(request);
         let count = bounded("count", request.count, 1, 100)?;
-        let author = short("author", &request.author, 256)?;
+        let author = caller.author("author", &request.author)?;
         loop {
             let live = self.sessions.open(&request.session_id).await?;
             let (keys, examples): (Vec<_>, _) =
@@ -162,10 +167,11 @@ impl Explorer {
 
     pub(super) async fn submit_labels(
         &self,
-        request: SubmitLabelsRequest,
+        request: Request<SubmitLabelsRequest>,
     ) -> Result<SubmitLabelsResponse> {
+        let (caller, request) = Caller::of(request);
         let request_id = short("request_id", &request.request_id, 128)?;
-        let author = short("author", &request.author, 256)?;
+        let author = caller.author("author", &request.author)?;
         if !(1..=LABELS).contains(&request.labels.len()) {
             return Err(invalid(
                 "labels",
@@ -196,7 +202,9 @@ impl Explorer {
                 .iter()
                 .zip(keys)
                 .enumerate()
-                .map(|(at, (given, key))| label(&live.session.settings, at, given, key, author));
+                .map(|(at, (given, key))| {
+                    label(&live.session.settings, at, given, key, &caller, author)
+                });
             let event = Event::Labels(labels.collect::<Result<_>>()?);
             match live.requests.get(request_id) {
                 Some(earlier) if *earlier != event => return Err(reused()),
@@ -211,11 +219,16 @@ impl Explorer {
         }
     }
 
-    pub(super) async fn undo_label(&self, request: UndoLabelRequest) -> Result<UndoLabelResponse> {
+    pub(super) async fn undo_label(
+        &self,
+        request: Request<UndoLabelRequest>,
+    ) -> Result<UndoLabelResponse> {
+        let (caller, request) = Caller::of(request);
         let request_id = short("request_id", &request.request_id, 128)?;
+        let author = caller.author("author", &request.author)?;
         let undo = |live: &Live| match (
             live.requests.get(request_id),
-            live.exploration.latest_label(&request.author),
+            live.exploration.latest_label(author),
         ) {
             (Some(Event::Undo { key, .. }), _) => Ok((None, (live.session.corpus, *key))),
             (Some(_), _) => Err(reused()),
@@ -269,6 +282,7 @@ impl Explorer {
             LabelledItem {
                 item: Some(listed_item(item)),
                 label: Some(label),
+                token: given.token.clone(),
             }
         };
         let read = positions

@@ -25,17 +25,11 @@ exnav_wire::serve! {
         type ExportTokensStream = Stream<ExportTokensResponse>;
     }
     plain {
-        create_session(CreateSessionRequest) -> CreateSessionResponse;
         get_session(GetSessionRequest) -> GetSessionResponse;
-        fork_session(ForkSessionRequest) -> ForkSessionResponse;
-        delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
         list_bags(ListBagsRequest) -> ListBagsResponse;
         prune_bags(PruneBagsRequest) -> PruneBagsResponse;
         restore_bags(RestoreBagsRequest) -> RestoreBagsResponse;
         split_bag(SplitBagRequest) -> SplitBagResponse;
-        next_examples(NextExamplesRequest) -> NextExamplesResponse;
-        submit_labels(SubmitLabelsRequest) -> SubmitLabelsResponse;
-        undo_label(UndoLabelRequest) -> UndoLabelResponse;
         list_labels(ListLabelsRequest) -> ListLabelsResponse;
         list_results(ListResultsRequest) -> ListResultsResponse;
         export(ExportRequest) -> Stream<ExportResponse>;
@@ -49,6 +43,12 @@ exnav_wire::serve! {
         export_tokens(ExportTokensRequest) -> Stream<ExportTokensResponse>;
     }
     raw {
+        create_session(CreateSessionRequest) -> CreateSessionResponse;
+        fork_session(ForkSessionRequest) -> ForkSessionResponse;
+        delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
+        next_examples(NextExamplesRequest) -> NextExamplesResponse;
+        submit_labels(SubmitLabelsRequest) -> SubmitLabelsResponse;
+        undo_label(UndoLabelRequest) -> UndoLabelResponse;
         list_sessions(ListSessionsRequest) -> ListSessionsResponse;
     }
 }

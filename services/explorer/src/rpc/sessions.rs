@@ -4,7 +4,8 @@ use crate::live::Setup;
 use exnav_learn::{self as learn, Settings};
 use exnav_proto::*;
 use exnav_store::{self as store};
-use exnav_wire::{Page, Result, Visible, at_most, invalid, required, short, with_retry};
+use exnav_wire::{Caller, Error, Page, Result, at_most, invalid, required, short, with_retry};
+use serde::de::IgnoredAny;
 use tonic::Request;
 
 const OUTSIDE_EXAMPLES: usize = 32;
@@ -43,8 +44,9 @@ fn session(stored: store::Session<Setup>) -> Session {
 impl Explorer {
     pub(super) async fn create_session(
         &self,
-        request: CreateSessionRequest,
+        request: Request<CreateSessionRequest>,
     ) -> Result<CreateSessionResponse> {
+        let (caller, request) = Caller::of(request);
         let corpus = self
             .store
             .corpus(required("corpus_id", &request.corpus_id)?)
@@ -104,7 +106,7 @@ impl Explorer {
         };
         let id = self
             .store
-            .create_session(corpus.number, name, &setup, None)
+            .create_session(corpus.number, name, &caller.identity, &setup, None)
             .await?;
         Ok(CreateSessionResponse {
             session: Some(session(self.store.session(&id).await?)),
@@ -128,8 +130,7 @@ impl Explorer {
         &self,
         request: Request<ListSessionsRequest>,
     ) -> Result<ListSessionsResponse> {
-        let visible = Visible::to(&request);
-        let request = request.into_inner();
+        let (caller, request) = Caller::of(request);
         let page = Page::<String>::new(request.page_size, &request.page_token)?;
         let corpus = match short("corpus_id", &request.corpus_id, 4096)? {
             "" => None,
@@ -146,7 +147,7 @@ impl Explorer {
             before.clone_from(&last.id);
             sessions.extend(
                 more.iter()
-                    .filter(|stored| visible(&stored.corpus_id))
+                    .filter(|stored| caller.may_see(&stored.corpus_id))
                     .cloned()
                     .map(session),
             );
@@ -164,8 +165,9 @@ impl Explorer {
 
     pub(super) async fn fork_session(
         &self,
-        request: ForkSessionRequest,
+        request: Request<ForkSessionRequest>,
     ) -> Result<ForkSessionResponse> {
+        let (caller, request) = Caller::of(request);
         let original: store::Session<Setup> = self
             .store
             .session(required("session_id", &request.session_id)?)
@@ -178,6 +180,7 @@ impl Explorer {
             .create_session(
                 original.corpus,
                 name,
+                &caller.identity,
                 &original.settings,
                 Some(&original.id),
             )
@@ -189,11 +192,14 @@ impl Explorer {
 
     pub(super) async fn delete_session(
         &self,
-        request: DeleteSessionRequest,
+        request: Request<DeleteSessionRequest>,
     ) -> Result<DeleteSessionResponse> {
-        self.store
-            .delete_session(required("session_id", &request.session_id)?)
-            .await?;
+        let (caller, request) = Caller::of(request);
+        let id = required("session_id", &request.session_id)?;
+        if !caller.manages && self.store.session::<IgnoredAny>(id).await?.maker != caller.identity {
+            return Err(Error::Denied("session_id: only the token that made a session, or one with the role manage, may delete it".into()));
+        }
+        self.store.delete_session(id).await?;
         self.sessions.forget(&request.session_id).await;
         Ok(DeleteSessionResponse {})
     }
