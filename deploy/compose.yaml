@@ -9,6 +9,8 @@ x-exnav: &exnav
   stop_grace_period: 20s
   environment:
     EXNAV_TOKEN: ${EXNAV_TOKEN:?set it to a secret of 16 or more characters}
+    # The containers talk on a network of their own, and the port is published on loopback alone.
+    EXNAV_ALLOW_PLAINTEXT: "true"
     EXNAV_DATABASE_URL: postgres://exnav:${POSTGRES_PASSWORD:?set it to a secret of letters and digits}@postgres/exnav
   volumes:
     - data:/var/lib/exnav/data

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from harness import ROOT, status_of, until
+from harness import ROOT, certify, status_of, until
 
 TOOLS = Path(os.environ["TEST_TOOLS"])
 
@@ -86,6 +86,7 @@ def test_the_services_run_with_the_arguments_and_variables_that_are_rendered(clu
     models = cluster.run("fetch").stdout.strip()
     # A loopback address stands in for each pod's, and folders for its volumes.
     addresses, pods = {"worker": "127.0.0.2", "explorer": "127.0.0.3"}, {}
+    certify(cluster.folder / "tls", *addresses.values())
     for name, address in addresses.items():
         (container,) = objects["Deployment", name]["spec"]["template"]["spec"]["containers"]
         (data := cluster.folder / name).mkdir()
@@ -94,6 +95,7 @@ def test_the_services_run_with_the_arguments_and_variables_that_are_rendered(clu
             "worker:": f"{addresses['worker']}:",
             "/var/lib/exnav/data": str(data),
             "/var/lib/exnav/models": models,
+            "/etc/exnav/tls": str(cluster.folder / "tls/secret"),
         }
 
         def local(text, swaps=swaps):
@@ -113,6 +115,7 @@ def test_the_services_run_with_the_arguments_and_variables_that_are_rendered(clu
         for probe in (container[f"{kind}Probe"]["httpGet"] for kind in ("startup", "readiness", "liveness")):
             assert status_of(f"http://{address}:{ports[probe['port']]}{probe['path']}") == 200
     explorer = pods["explorer"]
+    assert explorer.scheme == "https"
     explorer.call("WatchJob", job_id=explorer.stream("c", ["a sleeping cat", "a tax return"]))
     session = explorer.session("c", query_text="kitten")
     assert explorer.call("NextExamples", session_id=session)["examples"][0]["item"]["text"] == "a sleeping cat"

@@ -15,6 +15,9 @@ configMapGenerator:
       - EXNAV_METRICS_LISTEN=0.0.0.0:9090
       - EXNAV_DATA_DIR=/var/lib/exnav/data
       - EXNAV_MODEL_DIR=/var/lib/exnav/models
+      - EXNAV_TLS_CERT=/etc/exnav/tls/tls.crt
+      - EXNAV_TLS_KEY=/etc/exnav/tls/tls.key
+      - EXNAV_TLS_CA=/etc/exnav/tls/ca.crt
       - EXNAV_DRAIN_SECONDS=5
       - TMPDIR=/var/lib/exnav/data
 images:

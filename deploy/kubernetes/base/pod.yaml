@@ -41,6 +41,8 @@ spec:
           volumeMounts:
             - { name: data, mountPath: /var/lib/exnav/data }
             - { name: models, mountPath: /var/lib/exnav/models }
+            - { name: tls, mountPath: /etc/exnav/tls, readOnly: true }
       volumes:
+        - { name: tls, secret: { secretName: exnav-tls, defaultMode: 0440 } }
         - { name: data, emptyDir: {} }
         - { name: models, emptyDir: {} }
