@@ -124,3 +124,34 @@ def test_an_object_is_read_without_the_right_to_list(embedded):
     with serving(lambda path: (403, {}, []) if "list-type" in path else allowed(path)) as address:
         embedded.environment["AWS_ENDPOINT"] = address
         assert embedded.json("ingest", "s3://b/tickets.csv", "--corpus", "c")["ingested"] == 240
+
+
+def test_a_key_with_an_empty_part_fails_alone(embedded):
+    objects = {"in//a.md": b"Odd", "in/a.md": b"A note", "in/deeper//b.md": b"Odd", "in/deeper//": b""}
+    with serving(bucket(objects)) as address:
+        embedded.environment["AWS_ENDPOINT"] = address
+        job = embedded.json("ingest", "s3://b/in", "--corpus", "c")
+    failures = embedded.json("jobs", "failures", job["job_id"])
+    assert (job["ingested"], [failure["item_id"] for failure in failures]) == (1, ["/a.md", "deeper//b.md"])
+
+
+def test_an_endpoint_in_the_clear_is_refused_by_the_variable_that_allows_it(embedded):
+    del embedded.environment["AWS_ALLOW_HTTP"]
+    for arguments in ["s3://exnav/a.csv"], [TICKETS, "--blob-url", "s3://exnav/blobs"]:
+        assert "AWS_ALLOW_HTTP" in embedded.run("ingest", *arguments, "--corpus", "c", check=False).stderr
+
+
+def test_a_profile_gives_the_keys_and_the_endpoint(cluster):
+    names = "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT", "AWS_REGION"
+    key, secret, endpoint, region = map(cluster.environment.pop, names)
+    (cluster.folder / "credentials").write_text(
+        f"[work]\naws_access_key_id = {key}\naws_secret_access_key = {secret}\n"
+    )
+    (cluster.folder / "config").write_text(f"[profile work]\nregion = {region}\nendpoint_url = {endpoint}\n")
+    cluster.environment |= {"AWS_SHARED_CREDENTIALS_FILE": "credentials", "AWS_CONFIG_FILE": "config"}
+    # Should the profile be passed over, the client must still not leave this machine.
+    cluster.environment |= {"AWS_METADATA_ENDPOINT": "http://127.0.0.1:1", "AWS_EC2_METADATA_DISABLED": "true"}
+    cluster.environment["AWS_PROFILE"] = "mistyped"
+    assert "mistyped" in cluster.run("ingest", TICKETS, "--corpus", "c", check=False).stderr
+    cluster.environment["AWS_PROFILE"] = "work"
+    assert cluster.json("ingest", TICKETS, "--corpus", "c")["ingested"] == 240

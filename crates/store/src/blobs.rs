@@ -29,10 +29,13 @@ pub struct Blobs {
 }
 
 impl Blobs {
-    pub(crate) fn open(data_dir: &Path, url: Option<&str>, store_id: &str) -> Result<Self> {
+    pub(crate) async fn open(data_dir: &Path, url: Option<&str>, store_id: &str) -> Result<Self> {
         let objects: Arc<dyn ObjectStore> = match url {
             Some(url) => {
-                exnav_s3::bucket(url).map_err(|error| Error::Unusable(error.to_string()))?
+                let bucket = exnav_s3::Bucket::open(url).await;
+                bucket
+                    .map_err(|error| Error::Unusable(error.to_string()))?
+                    .objects
             }
             None => Arc::new(LocalFileSystem::new_with_prefix(data_dir)?.with_fsync(true)),
         };

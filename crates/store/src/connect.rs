@@ -45,11 +45,8 @@ impl Store {
             Some(url) => postgres(url).await?,
             None => sqlite(folder).await?,
         };
-        let blobs = Blobs::open(
-            folder,
-            location.blob_url.as_deref(),
-            &identity(&writer).await?,
-        )?;
+        let id = identity(&writer).await?;
+        let blobs = Blobs::open(folder, location.blob_url.as_deref(), &id).await?;
         Ok(Self {
             reader,
             writer,

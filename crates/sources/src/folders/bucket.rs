@@ -3,9 +3,10 @@
 use super::tree::{Tree, VisitFile, check_size};
 use crate::Result;
 use crate::stream::extension;
+use exnav_s3::{Bucket, Listing};
 use futures::{StreamExt, TryStreamExt};
 use object_store::path::Path;
-use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
+use object_store::{ObjectStore, ObjectStoreExt};
 use std::io::Write;
 use std::sync::Arc;
 use tempfile::NamedTempFile;
@@ -24,25 +25,18 @@ pub(crate) enum Found {
 
 pub(crate) struct Prefix {
     objects: Arc<dyn ObjectStore>,
-    files: Vec<ObjectMeta>,
+    listing: Listing,
     runtime: Handle,
 }
 
 pub(crate) fn find(url: &str) -> Result<Found> {
-    let objects = exnav_s3::bucket(url)?;
     let runtime = Handle::current();
-    // Consoles mark a folder by an empty object, whose listed name has lost its final slash.
-    let is_file =
-        |object: &ObjectMeta| object.size > 0 || !extension(object.location.as_ref()).is_empty();
-    let listing = objects
-        .list(None)
-        .try_filter(|object| std::future::ready(is_file(object)));
-    let listing = runtime.block_on(listing.try_collect::<Vec<_>>());
-    // A file may be read without the right to list.
-    let is_object = |name: &str| {
-        listing
-            .as_ref()
-            .map_or(!extension(name).is_empty(), Vec::is_empty)
+    let bucket = runtime.block_on(Bucket::open(url))?;
+    let listing = runtime.block_on(bucket.list()).map(without_folder_markers);
+    let is_object = |name: &str| match &listing {
+        Ok(listing) => listing.objects.is_empty() && listing.odd_names.is_empty(),
+        // A file may be read without the right to list.
+        Err(_) => !extension(name).is_empty(),
     };
     if let Some((prefix, name)) = url.rsplit_once('/')
         && prefix != "s3:/"
@@ -52,15 +46,28 @@ pub(crate) fn find(url: &str) -> Result<Found> {
         return runtime.block_on(download(prefix, name)).map(Found::Object);
     }
     Ok(Found::Prefix(Prefix {
-        objects,
-        files: listing?,
+        objects: bucket.objects,
+        listing: listing?,
         runtime,
     }))
 }
 
+/// Consoles mark a folder by an empty object, whose listed name has lost its final slash.
+fn without_folder_markers(mut listing: Listing) -> Listing {
+    listing
+        .objects
+        .retain(|object| object.size > 0 || !extension(object.location.as_ref()).is_empty());
+    listing.odd_names.retain(|name| !name.ends_with('/'));
+    listing
+}
+
 async fn download(prefix: &str, name: &str) -> Result<NamedTempFile> {
     let mut copy = tempfile::Builder::new().suffix(name).tempfile()?;
-    let object = exnav_s3::bucket(prefix)?.get(&Path::parse(name)?).await?;
+    let object = Bucket::open(prefix)
+        .await?
+        .objects
+        .get(&Path::parse(name)?)
+        .await?;
     let mut chunks = object.into_stream();
     while let Some(chunk) = chunks.try_next().await? {
         copy.write_all(&chunk)?;
@@ -70,15 +77,21 @@ async fn download(prefix: &str, name: &str) -> Result<NamedTempFile> {
 
 impl Tree for Prefix {
     fn names(&self) -> Result<Vec<String>> {
-        Ok(self
-            .files
+        let sound = self
+            .listing
+            .objects
             .iter()
-            .map(|file| file.location.to_string())
-            .collect())
+            .map(|object| object.location.to_string());
+        Ok(sound.chain(self.listing.odd_names.clone()).collect())
     }
 
     fn read(&self, names: &[&str], limit: usize, visit: VisitFile) -> Result<()> {
-        let largest = self.files.iter().map(|file| file.size).fold(1, u64::max);
+        let largest = self
+            .listing
+            .objects
+            .iter()
+            .map(|file| file.size)
+            .fold(1, u64::max);
         let at_once = (PREFETCHED_BYTES / largest).clamp(1, PREFETCHED_OBJECTS);
         // In tasks of their own, or they would time out while `visit` waits for room in the queue.
         let start = |name: &&str| {
@@ -99,13 +112,19 @@ impl Tree for Prefix {
     }
 }
 
-/// The inner error fails one object, which is gone, forbidden or too large. The outer one fails them all.
+/// The inner error fails one object, which is gone, forbidden, oddly named or too large. The outer one fails them all.
 async fn fetch(
     objects: Arc<dyn ObjectStore>,
     name: String,
     limit: usize,
 ) -> Result<Result<Vec<u8>>> {
-    let object = match objects.get(&Path::parse(name)?).await {
+    let Some(path) = Path::parse(&name).ok().filter(|path| path.as_ref() == name) else {
+        return Ok(Err(
+            "its key has an empty part, as in a//b, or a control character; copy it to another key"
+                .into(),
+        ));
+    };
+    let object = match objects.get(&path).await {
         Err(object_store::Error::NotFound { .. }) => {
             return Ok(Err("the object no longer exists".into()));
         }
