@@ -15,11 +15,11 @@ from PIL import Image
 
 @contextmanager
 def serving(answer):
-    """`answer` takes a path, and gives a status, headers and the parts of a body."""
+    """`answer` takes a path and the request's headers, and gives a status, headers and the parts of a body."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            status, headers, parts = answer(self.path)
+            status, headers, parts = answer(self.path, self.headers)
             self.send_response(status)
             for name, value in headers.items():
                 self.send_header(name, value)
@@ -59,7 +59,7 @@ def test_a_model_by_name_outlasts_a_wrong_revision_a_wrong_hub_and_a_busy_one_an
         [(429, {}, []), *[(404, {}, [])] * 3, (404, {"X-Error-Code": "RevisionNotFound"}, [])],
     )
 
-    def hub(path):
+    def hub(path, _):
         file = files.get(path.removeprefix("/owner/colours/resolve/main/"))
         if troubles:
             return troubles.pop()
@@ -77,10 +77,35 @@ def test_a_model_by_name_outlasts_a_wrong_revision_a_wrong_hub_and_a_busy_one_an
     assert [match["score"] for match in matches] == pytest.approx([1, 1 / 3, -1 / 3], abs=0.01)
 
 
+def test_a_download_waits_as_long_as_it_is_told_and_goes_on_where_it_was_dropped(embedded):
+    (embedded.folder / "photos").mkdir()
+    Image.new("RGB", (20, 20), "red").save(embedded.folder / "photos/red.png")
+    files, asked = mean_colour_model(), []
+    model, busy_for = files["model.onnx"], 20
+
+    def hub(path, headers):
+        name = path.removeprefix("/owner/colours/resolve/main/")
+        if name != "model.onnx":
+            return (200, {}, [files[name]]) if name in files else (404, {}, [])
+        asked.append((time.monotonic(), headers["Range"], headers["If-Range"]))
+        if len(asked) == 1:
+            return 200, {"Content-Length": len(model), "ETag": '"1"'}, [model[:50]]
+        if len(asked) == 2:
+            return 429, {"Retry-After": busy_for}, []
+        return 206, {"Content-Range": f"bytes 50-{len(model) - 1}/{len(model)}"}, [model[50:]]
+
+    runtime = embedded.run("fetch", "--runtime-only").stdout.strip()
+    with serving(hub) as address:
+        embedded.environment |= {"HF_ENDPOINT": address, "ORT_DYLIB_PATH": runtime, "EXNAV_MODEL_DIR": "models"}
+        assert embedded.json("ingest", "photos", "--corpus", "c", "--model", "owner/colours")["ingested"] == 1
+    assert [request[1:] for request in asked] == [(None, None), ("bytes=50-", '"1"'), ("bytes=50-", '"1"')]
+    assert asked[2][0] - asked[1][0] >= busy_for
+
+
 def bucket(objects, deliver=lambda content: [content]):
     """Answers S3's list and get for a bucket called `b`. An object whose content is None is listed, but gone."""
 
-    def answer(path):
+    def answer(path, _):
         key, query = urlsplit(path).path.removeprefix("/b").lstrip("/"), urlsplit(path).query
         if "list-type" in query:
             listed = {key: content for key, content in objects.items() if key.startswith(parse_qs(query)["prefix"][0])}
@@ -121,7 +146,7 @@ def test_a_consoles_folder_markers_are_no_items_and_a_vanished_object_fails_alon
 
 def test_an_object_is_read_without_the_right_to_list(embedded):
     allowed = bucket({"tickets.csv": TICKETS.read_bytes()})
-    with serving(lambda path: (403, {}, []) if "list-type" in path else allowed(path)) as address:
+    with serving(lambda path, _: (403, {}, []) if "list-type" in path else allowed(path, _)) as address:
         embedded.environment["AWS_ENDPOINT"] = address
         assert embedded.json("ingest", "s3://b/tickets.csv", "--corpus", "c")["ingested"] == 240
 

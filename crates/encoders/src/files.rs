@@ -1,16 +1,13 @@
 //! A model's files: in a folder, or on the hub and then kept in the cache.
 
 use crate::Problem;
-use indicatif::{ProgressBar, ProgressStyle};
-use reqwest::StatusCode;
-use reqwest::blocking::{Client, Response};
+use crate::download::download;
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use tempfile::NamedTempFile;
 
 /// The folder whose empty files stand for those that the hub lacks.
 const ABSENT: &str = ".absent";
-const RETRY_SECONDS: [u64; 3] = [1, 4, 10];
 
 pub(crate) struct Repository {
     folder: PathBuf,
@@ -27,19 +24,32 @@ pub(crate) fn write_atomically(
     path: &Path,
     content: &mut impl std::io::Read,
 ) -> Result<(), Problem> {
-    let mut write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        std::fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        // Readable by others, as a container's user is not the one who filled its cache.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
-        let mut file = builder.tempfile_in(folder)?;
-        std::io::copy(content, &mut file)?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    Ok(write().map_err(|error| format!("cannot save {}: {error}", path.display()))?)
+    let mut file = unfinished(path)?;
+    std::io::copy(content, &mut file).map_err(|error| unsaved(path, error))?;
+    finish(file, path)
+}
+
+/// A file that will become `path`.
+fn unfinished(path: &Path) -> Result<NamedTempFile, Problem> {
+    let folder = path.parent().unwrap_or(path);
+    let mut builder = tempfile::Builder::new();
+    // Readable by others, as a container's user is not the one who filled its cache.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
+    let file = std::fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder));
+    file.map_err(|error| unsaved(path, error))
+}
+
+fn finish(file: NamedTempFile, path: &Path) -> Result<(), Problem> {
+    let saved = file
+        .as_file()
+        .sync_all()
+        .and_then(|()| Ok(file.persist(path)?));
+    saved.map(drop).map_err(|error| unsaved(path, error))
+}
+
+fn unsaved(path: &Path, error: std::io::Error) -> Problem {
+    format!("cannot save {}: {error}", path.display()).into()
 }
 
 impl Repository {
@@ -121,67 +131,12 @@ impl Repository {
     /// Returns whether the hub has the file.
     fn download(&self, file: &str) -> Result<bool, Problem> {
         let url = format!("{}/{file}", self.url.as_deref().unwrap_or_default());
-        let advice =
-            "with no network, run `exnav fetch` elsewhere and name its folder with --model-dir";
-        let response = get(&url)
-            .map_err(|error| format!("cannot download {url}: {}; {advice}", error.without_url()))?;
-        // A 404 may also stand for the whole repository or revision, which must not be remembered as one absent file.
-        let code = response
-            .headers()
-            .get("x-error-code")
-            .and_then(|code| code.to_str().ok());
-        match response.status() {
-            status if status.is_success() => {}
-            StatusCode::NOT_FOUND if code.is_none_or(|code| code == "EntryNotFound") => {
-                return Ok(false);
-            }
-            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) => {
-                let advice =
-                    "check its name and revision, and for a private or gated model set HF_TOKEN";
-                return Err(format!("the hub answered {status} for {url}; {advice}").into());
-            }
-            status => {
-                return Err(format!("the hub answered {status} for {url}; try again later").into());
-            }
+        let path = self.folder.join(file);
+        let mut unfinished = unfinished(&path)?;
+        let is_there = download(&url, file, unfinished.as_file_mut())?;
+        if is_there {
+            finish(unfinished, &path)?;
         }
-        let style =
-            ProgressStyle::with_template("Downloading {msg} {bar:30} {bytes}/{total_bytes}")?;
-        let bar = ProgressBar::new(response.content_length().unwrap_or(0))
-            .with_style(style)
-            .with_message(file.to_owned());
-        tracing::info!(url, "downloading");
-        write_atomically(&self.folder.join(file), &mut bar.wrap_read(response))?;
-        bar.finish_and_clear();
-        Ok(true)
+        Ok(is_there)
     }
-}
-
-/// Waits and asks again while the hub is busy or failing.
-fn get(url: &str) -> reqwest::Result<Response> {
-    // The second limit is on each read, not on the whole download.
-    let client = Client::builder()
-        .connect_timeout(Duration::from_secs(15))
-        .timeout(Duration::from_secs(60))
-        .build()?;
-    let token = std::env::var("HF_TOKEN")
-        .ok()
-        .filter(|token| !token.trim().is_empty());
-    let send = || {
-        token
-            .iter()
-            .fold(client.get(url), |request, token| {
-                request.bearer_auth(token.trim())
-            })
-            .send()
-    };
-    for pause in RETRY_SECONDS {
-        let response = send()?;
-        if response.status() != StatusCode::TOO_MANY_REQUESTS
-            && !response.status().is_server_error()
-        {
-            return Ok(response);
-        }
-        std::thread::sleep(Duration::from_secs(pause));
-    }
-    send()
 }

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod config;
+mod download;
 mod encoder;
 mod files;
 mod image;

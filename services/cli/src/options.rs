@@ -63,7 +63,7 @@ impl Setup {
         let default = if is_service {
             "warn,exnav=info,ort=error,sqlx=error"
         } else {
-            "error"
+            "error,exnav=warn"
         };
         let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| default.into());
         let is_terminal = std::io::stderr().is_terminal();
