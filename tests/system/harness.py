@@ -59,6 +59,11 @@ def create_database(*options):
     return f"{server}/{name}"
 
 
+def query(site, sql):
+    command = [f"{os.environ['TEST_TOOLS']}/psql", "-At", site.environment["EXNAV_DATABASE_URL"], "-c", sql]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
 def certify(folder, *addresses):
     """Runs the documented script, and returns the variables that serve and trust its certificate."""
     script = ROOT / "deploy/kubernetes/certificate.sh"

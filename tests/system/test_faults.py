@@ -6,21 +6,15 @@ import os
 import random
 import resource
 import signal
-import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import TICKETS, Refused, service, status_of, until
+from harness import TICKETS, Refused, query, service, status_of, until
 
 SEED = int(os.environ.get("FAULT_SEED", "1"))
-
-
-def query(site, sql):
-    command = [f"{os.environ['TEST_TOOLS']}/psql", "-At", site.environment["EXNAV_DATABASE_URL"], "-c", sql]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
 def finished(server, job):

@@ -1,5 +1,6 @@
 //! Opens a store, and brings its format up to date.
 
+use crate::postgres_tls::with_libpq_checks;
 use crate::{Blobs, Error, Result, Store};
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
@@ -93,8 +94,14 @@ async fn postgres(url: &str) -> Result<(AnyPool, AnyPool)> {
     let pool = options(POSTGRES_SETTINGS)
         .max_connections(16)
         .acquire_timeout(Duration::from_secs(5))
-        .connect(url)
+        .connect(&with_libpq_checks(url)?)
         .await?;
+    let tables = sqlx::query_scalar::<_, i64>("SELECT COUNT(to_regclass('corpora'))");
+    if if_absent == IfAbsent::Fail && tables.fetch_one(&pool).await? == 0 {
+        return Err(Error::Unusable(
+            "that database holds no ExNav store; check --database-url".into(),
+        ));
+    }
     migrate(&pool).await?;
     Ok((pool.clone(), pool))
 }

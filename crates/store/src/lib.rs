@@ -11,6 +11,7 @@ mod error;
 mod items;
 mod jobs;
 mod outcomes;
+mod postgres_tls;
 pub mod records;
 mod segments;
 mod sessions;
