@@ -15,6 +15,8 @@ const MIGRATIONS: [&str; 2] = [
     include_str!("../migrations/0002_catalog.sql"),
 ];
 
+pub(crate) const CATALOG_FILE: &str = "catalog.sqlite";
+
 /// `FULL` syncs every commit; `secure_delete` overwrites deleted content.
 const SQLITE_SETTINGS: &str =
     "PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
@@ -35,15 +37,40 @@ pub struct Location {
     pub blob_url: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum IfAbsent {
+    Create,
+    Fail,
+}
+
 impl Store {
+    /// Makes a new store if there is none.
     pub async fn open(location: &Location) -> Result<Self> {
+        Self::connect(location, IfAbsent::Create).await
+    }
+
+    /// For what only uses a store, so that a mistyped location is not taken for an empty one.
+    pub async fn open_existing(location: &Location) -> Result<Self> {
+        let folder = &location.data_dir;
+        // An empty folder, such as a new volume, was made for a store.
+        let is_empty = std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
+        if location.database_url.is_none() && !is_empty && !folder.join(CATALOG_FILE).exists() {
+            return Err(Error::Unusable(format!(
+                "there is no ExNav store in {}; check --data-dir",
+                folder.display()
+            )));
+        }
+        Self::connect(location, IfAbsent::Fail).await
+    }
+
+    async fn connect(location: &Location, if_absent: IfAbsent) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let folder = &location.data_dir;
         create_private(folder).map_err(|error| {
             Error::Unusable(format!("cannot use {}: {error}", folder.display()))
         })?;
         let (reader, writer) = match &location.database_url {
-            Some(url) => postgres(url).await?,
+            Some(url) => postgres(url, if_absent).await?,
             None => sqlite(folder).await?,
         };
         let id = identity(&writer).await?;
@@ -85,7 +112,7 @@ fn options(settings: &'static str) -> AnyPoolOptions {
     })
 }
 
-async fn postgres(url: &str) -> Result<(AnyPool, AnyPool)> {
+async fn postgres(url: &str, if_absent: IfAbsent) -> Result<(AnyPool, AnyPool)> {
     if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
         return Err(Error::Unusable(
             "the database URL must start with postgres://".into(),
@@ -110,7 +137,7 @@ async fn sqlite(folder: &Path) -> Result<(AnyPool, AnyPool)> {
     // PostgreSQL's migrations take an advisory lock; SQLite has none to take.
     let lock = File::create(folder.join("lock"))?;
     let _lock = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock)).await??;
-    let file = url::Url::from_file_path(std::fs::canonicalize(folder)?.join("catalog.sqlite"))
+    let file = url::Url::from_file_path(std::fs::canonicalize(folder)?.join(CATALOG_FILE))
         .expect("absolute");
     let url = format!("sqlite://{}?mode=rwc", file.path());
     let pool = |connections| {

@@ -35,14 +35,24 @@ pub struct Client {
 
 impl Client {
     pub async fn new(setup: &Setup, connection: &Connection) -> Result<Self> {
+        Self::connect(setup, connection, false).await
+    }
+
+    /// If it `ingests`, a store of its own is made where there is none.
+    pub async fn connect(setup: &Setup, connection: &Connection, ingests: bool) -> Result<Self> {
         match &connection.server {
             Some(address) => Ok(Self::over(connection.credentials.channel(address)?, None)),
-            None => Self::local(setup).await,
+            None => Self::local(setup, ingests).await,
         }
     }
 
-    pub async fn local(setup: &Setup) -> Result<Self> {
-        let services = Services::new(setup, Roots::Anywhere, None, &Default::default()).await?;
+    pub async fn local(setup: &Setup, ingests: bool) -> Result<Self> {
+        let store = if ingests {
+            setup.store().await?
+        } else {
+            setup.existing_store().await?
+        };
+        let services = Services::new(setup, store, Roots::Anywhere, None, &Default::default())?;
         let routes = services.routes(true).prepare();
         let routes = ServiceExt::<http::Request<Body>>::map_err(routes, |never| match never {});
         Ok(Self::over(BoxCloneSyncService::new(routes), Some(services)))

@@ -83,19 +83,31 @@ impl Setup {
         }
     }
 
-    pub async fn store(&self) -> Result<Store> {
+    fn location(&self) -> Result<Location> {
         let default = || dirs::data_dir().map(|folder| folder.join("exnav"));
         let data_dir = self
             .data_dir
             .clone()
             .or_else(default)
             .context("there is no home folder; pass --data-dir")?;
-        Ok(Store::open(&Location {
+        Ok(Location {
             data_dir,
             database_url: self.database_url.clone(),
             blob_url: self.blob_url.clone(),
         })
-        .await?)
+    }
+
+    /// For a command that fills a store, which is made if need be.
+    pub async fn store(&self) -> Result<Store> {
+        Ok(Store::open(&self.location()?).await?)
+    }
+
+    /// For any other command. Only the default location cannot be a mistake.
+    pub async fn existing_store(&self) -> Result<Store> {
+        if self.data_dir.is_none() && self.database_url.is_none() {
+            return self.store().await;
+        }
+        Ok(Store::open_existing(&self.location()?).await?)
     }
 
     pub fn model_dir(&self) -> Result<PathBuf> {

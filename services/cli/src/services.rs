@@ -60,13 +60,13 @@ pub struct Services {
 }
 
 impl Services {
-    pub async fn new(
+    pub fn new(
         setup: &Setup,
+        store: Store,
         roots: Roots,
         remote_worker: Option<Channel>,
         limits: &Limits,
     ) -> Result<Self> {
-        let store = setup.store().await?;
         let work_waiting = Arc::<tokio::sync::Notify>::default();
         let (worker, embedder): (_, Arc<dyn EmbeddingService>) = match remote_worker {
             Some(channel) => (None, Arc::new(RemoteWorker(channel))),

@@ -38,7 +38,8 @@ pub struct Explore {
 
 impl Explore {
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let mut client = Client::local(&self.reading.apply_model(setup)).await?;
+        let mut client =
+            Client::local(&self.reading.apply_model(setup), self.path.is_some()).await?;
         let (corpus, resumed) = self.corpus_and_session(&mut client).await?;
         let job = match &self.path {
             Some(path) => Some(

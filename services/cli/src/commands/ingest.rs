@@ -25,7 +25,8 @@ pub struct Ingest {
 
 impl Ingest {
     pub async fn run(self, setup: Setup) -> Result<()> {
-        let mut client = Client::new(&self.reading.apply_model(setup), &self.connection).await?;
+        let mut client =
+            Client::connect(&self.reading.apply_model(setup), &self.connection, true).await?;
         let (job, summary) = start(&mut client, &self.path, &self.corpus, self.reading).await?;
         let job = finish(&mut client, job).await?;
         if self.json {

@@ -77,11 +77,11 @@ impl Service {
         let server = Server::bind(listen, self.listening).await?;
         let services = Services::new(
             setup,
+            setup.store().await?,
             Roots::Only(self.ingest_root),
             remote_worker,
             &self.limits,
-        )
-        .await?;
+        )?;
         if let Some(worker) = services.worker.clone() {
             // Better to refuse to start than to fail every job later.
             exnav_wire::blocking(move || worker.encoders.check_device()).await??;

@@ -209,3 +209,19 @@ fn the_reference_pages_are_up_to_date() {
         );
     }
 }
+
+#[test]
+fn a_mistyped_data_folder_is_an_error_and_no_new_store() {
+    let home = Home::with_tickets();
+    for command in [
+        &["corpora", "list"][..],
+        &["export", "some-session"],
+        &["explore", "--corpus", "tickets"],
+    ] {
+        for folder in ["typo", "."] {
+            let refusal = home.refusal(&[command, &["--data-dir", folder]].concat());
+            assert!(refusal.contains("there is no ExNav store"), "{refusal}");
+        }
+    }
+    assert!(!home.path("typo").exists() && !home.path("catalog.sqlite").exists());
+}

@@ -143,7 +143,8 @@ impl Simulate {
             self.at.iter().all(|&at| at <= self.max_labels as usize),
             "--at must not be beyond --max-labels"
         );
-        let mut client = Client::local(&self.reading.apply_model(setup)).await?;
+        let mut client =
+            Client::local(&self.reading.apply_model(setup), self.path.is_some()).await?;
         let id = self
             .corpus
             .clone()
