@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import TICKETS, Refused, query, service, status_of, until
+from harness import TICKETS, Refused, create_database, query, service, status_of, until
 
 SEED = int(os.environ.get("FAULT_SEED", "1"))
 
@@ -177,3 +177,57 @@ def test_labels_are_synced_and_locks_expire_whatever_the_databases_defaults(clus
     server = cluster.explorer()
     server.tell(server.session("tickets"), "T001")
     assert query(cluster, "SELECT synchronous_commit, idle_in_transaction_session_timeout FROM events") == ["on|20s"]
+
+
+def blobs_on_s3(site):
+    import pyarrow.fs
+
+    s3 = pyarrow.fs.S3FileSystem(endpoint_override=os.environ["AWS_ENDPOINT"], region="us-east-1")
+    everything = pyarrow.fs.FileSelector(site.environment["EXNAV_BLOB_URL"].removeprefix("s3://"), True, True)
+    return [found.base_name for found in s3.get_file_info(everything) if found.is_file]
+
+
+def test_a_task_that_cannot_pass_backs_off_says_why_fails_and_leaves_no_blob(cluster):
+    latin = create_database("--encoding", "LATIN1", "--locale", "C", "--template", "template0")
+    cluster.environment["EXNAV_DATABASE_URL"] = latin
+    server = cluster.start("serve")
+    job = server.stream("c", ["登录"])
+    held_up = until(lambda: (state := server.call("GetJob", job_id=job)["job"])["error"] and state)
+    assert held_up["state"] == "JOB_STATE_EMBEDDING" and "UTF8" in held_up["error"]
+    failed = until(lambda: finished(server, job))
+    assert failed["state"] == "JOB_STATE_FAILED" and "UTF8" in failed["error"]
+    assert server.log.read_text().count("a task will be tried again") == 3
+    until(lambda: blobs_on_s3(cluster) == [], 10)
+
+
+def test_a_worker_with_a_full_disk_says_so_and_goes_on_when_there_is_room(cluster):
+    del cluster.environment["EXNAV_BLOB_URL"]
+    cluster.run("fetch")
+    explorer = cluster.explorer()
+    worker = cluster.start("worker", under=["sh", "-c", 'trap "" XFSZ; exec "$0" "$@"'])
+    resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (20_000, resource.RLIM_INFINITY))
+    job = explorer.stream("c", [f"line {n}" for n in range(100)])
+    until(lambda: "too large" in explorer.call("GetJob", job_id=job)["job"]["error"])
+    resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    done = until(lambda: finished(explorer, job))
+    assert (done["state"], done["error"], done["ingested"]) == ("JOB_STATE_DONE", "", "100")
+    until(lambda: len(list((cluster.folder / "data/blobs").glob("*/*"))) == 2)
+
+
+@pytest.mark.parametrize("lost", ["postgres", "s3"])
+def test_an_ingest_goes_on_after_an_outage(cluster, lost):
+    rows = 600_000
+    (cluster.folder / "rows.csv").write_text("x\n" + "".join(f"{n}\n" for n in range(rows)))
+    explorer = cluster.start("serve", "--worker-url", "127.0.0.1:0", "--ingest-root", cluster.folder)
+    with ThreadPoolExecutor() as pool:
+        ingest = pool.submit(
+            cluster.json, "ingest", cluster.folder / "rows.csv", "--corpus", "c", "--server", explorer.address
+        )
+        # With no worker yet, the reader is sure to be still at work: it waits for room in the queue.
+        until(lambda: len(query(cluster, "SELECT 1 FROM tasks")) > 3)
+        service("stop", lost)
+        time.sleep(7)
+        service("start", lost)
+        cluster.start("worker")
+        job = ingest.result()
+    assert (job["ingested"], job["total"], job["error"]) == (rows, rows, "")

@@ -6,6 +6,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub const ID_BYTES: usize = 1024;
 /// A text, or a row of any file.
@@ -39,6 +40,9 @@ pub type Metadata = BTreeMap<String, String>;
 pub struct Failure {
     pub item_id: String,
     pub reason: String,
+    /// The row was read, and holds no item: its text is empty, or it holds totals.
+    #[serde(skip)]
+    pub is_blank: bool,
 }
 
 /// An item, or why it could not be read.
@@ -48,6 +52,7 @@ pub fn failure(item_id: &str, reason: impl ToString) -> Failure {
     Failure {
         item_id: item_id[..item_id.floor_char_boundary(ID_BYTES)].into(),
         reason: reason.to_string(),
+        is_blank: false,
     }
 }
 
@@ -138,11 +143,32 @@ impl RawItem {
         self.content.check(kind)
     }
 
+    /// Of the content and the metadata. Stores hold it, so it must never change.
     pub fn hash(&self) -> i64 {
-        let metadata = postcard::to_stdvec(&self.metadata).expect("strings serialise");
-        xxhash_rust::xxh3::xxh3_64_with_seed(
-            self.content.bytes(),
-            xxhash_rust::xxh3::xxh3_64(&metadata),
-        ) as i64
+        hash(self.content.bytes(), &self.metadata)
     }
+
+    /// Of the content alone.
+    pub fn content_hash(&self) -> i64 {
+        content_hash(self.content.bytes())
+    }
+
+    /// Empty unless it is a text.
+    pub fn text(&self) -> &str {
+        if let Content::Text(text) = &self.content {
+            text
+        } else {
+            ""
+        }
+    }
+}
+
+/// The same as the hash of an item with this content and no metadata.
+pub fn content_hash(content: &[u8]) -> i64 {
+    hash(content, &Metadata::new())
+}
+
+fn hash(content: &[u8], metadata: &Metadata) -> i64 {
+    let metadata = postcard::to_stdvec(metadata).expect("strings serialise");
+    xxh3_64_with_seed(content, xxh3_64(&metadata)) as i64
 }

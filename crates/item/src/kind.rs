@@ -27,5 +27,14 @@ pub enum Ids {
     #[default]
     Own,
     RowNumbers,
+    /// Ids that a format gives, but keeps apart only within one file, as RIS does.
+    InFile,
     Column(String),
+}
+
+impl Ids {
+    /// Whether an id means the same item in another file, or in another version of its own.
+    pub fn are_lasting(&self) -> bool {
+        matches!(self, Self::Own | Self::Column(_))
+    }
 }

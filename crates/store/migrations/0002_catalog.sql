@@ -2,3 +2,34 @@
 
 -- Stands for the token that made the session; empty if none did.
 ALTER TABLE sessions ADD COLUMN maker TEXT NOT NULL DEFAULT '';
+
+-- A hash of the item's content alone, where `hash` also covers its metadata. NULL for an item of version 1.
+ALTER TABLE items ADD COLUMN content BIGINT;
+
+-- Items that have left a corpus with sessions. Labels refer to keys, so one that comes back gets its key again.
+CREATE TABLE departed (
+    corpus BIGINT NOT NULL REFERENCES corpora ON DELETE CASCADE,
+    key BIGINT NOT NULL,
+    id TEXT NOT NULL,
+    hash BIGINT NOT NULL,
+    content BIGINT,
+    returns_by_id BIGINT NOT NULL, -- 1 if its id alone shows that it is back
+    awaited_id TEXT,               -- the id and the hash under which it is on its way back
+    awaited_hash BIGINT,
+    PRIMARY KEY (corpus, key)
+);
+CREATE INDEX departed_by_id ON departed (corpus, id);
+CREATE INDEX departed_by_awaited_id ON departed (corpus, awaited_id);
+
+-- The path that all of a corpus's items came from; empty if there is no one such path.
+ALTER TABLE corpora ADD COLUMN sole_source TEXT NOT NULL DEFAULT '';
+UPDATE corpora SET sole_source = COALESCE(
+    (SELECT source FROM jobs WHERE corpus = number AND ingested + unchanged > 0 ORDER BY jobs.id DESC LIMIT 1),
+    ''
+);
+
+-- Those of a job's unchanged items whose id or metadata changed.
+ALTER TABLE jobs ADD COLUMN updated BIGINT NOT NULL DEFAULT 0;
+
+-- How often the store has failed the task, as opposed to how often its worker has died.
+ALTER TABLE tasks ADD COLUMN setbacks BIGINT NOT NULL DEFAULT 0;

@@ -12,7 +12,7 @@ use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt};
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use tokio::io::AsyncWriteExt;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -26,6 +26,8 @@ pub struct Blobs {
     /// Where the blobs are, if they are local.
     folder: Option<PathBuf>,
     mapped: Cache<String, Arc<Mmap>>,
+    /// The names that this handle has written, if it keeps track.
+    pub(crate) written: Option<Arc<Mutex<Vec<String>>>>,
 }
 
 impl Blobs {
@@ -53,6 +55,7 @@ impl Blobs {
             scratch: data_dir.into(),
             folder,
             mapped,
+            written: None,
         })
     }
 
@@ -62,7 +65,7 @@ impl Blobs {
     }
 
     pub async fn put(&self, kind: &str, bytes: Vec<u8>) -> Result<String> {
-        let name = name(kind, xxh3_128(&bytes));
+        let name = self.new_name(kind, xxh3_128(&bytes));
         self.objects
             .put(&name.as_str().into(), bytes.into())
             .await?;
@@ -71,7 +74,7 @@ impl Blobs {
 
     pub async fn put_file(&self, kind: &str, file: File) -> Result<String> {
         let (file, checksum) = checksum(file).await?;
-        let name = name(kind, checksum);
+        let name = self.new_name(kind, checksum);
         let mut upload = BufWriter::new(self.objects.clone(), name.as_str().into());
         let mut file = tokio::io::BufReader::with_capacity(CHUNK, tokio::fs::File::from_std(file));
         if let Err(error) = tokio::io::copy_buf(&mut file, &mut upload).await {
@@ -80,6 +83,17 @@ impl Blobs {
         }
         upload.shutdown().await?;
         Ok(name)
+    }
+
+    fn new_name(&self, kind: &str, checksum: u128) -> String {
+        let name = format!("{kind}-{}-{checksum:032x}", new_id());
+        if let Some(written) = &self.written {
+            written
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(name.clone());
+        }
+        name
     }
 
     /// Maps a blob into memory, and keeps it mapped for the next caller.
@@ -170,10 +184,6 @@ impl Blobs {
             .await
             .map(drop)?)
     }
-}
-
-fn name(kind: &str, checksum: u128) -> String {
-    format!("{kind}-{}-{checksum:032x}", new_id())
 }
 
 /// Reads rather than maps, so that a large file does not become resident. Leaves the file rewound.

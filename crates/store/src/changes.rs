@@ -1,10 +1,20 @@
-//! Adds, renames and deletes items.
+//! Adds, updates and renames items.
 
 use crate::corpora::amend_profile;
+use crate::departures::welcome_back;
 use crate::items::{BATCH, repeated};
-use crate::jobs::{count, require_reading};
+use crate::jobs::require_reading;
 use crate::{Job, NewItem, Profile, Result, Store, Transaction, to_json};
-use sqlx::AssertSqlSafe;
+use exnav_item::Metadata;
+
+/// New metadata for an item.
+#[derive(Clone, Debug)]
+pub struct Update {
+    pub key: u32,
+    pub hash: i64,
+    pub content_hash: i64,
+    pub metadata: Metadata,
+}
 
 impl Store {
     /// Adds items, or replaces those with the same id. Of two versions, the one staged later wins.
@@ -17,11 +27,12 @@ impl Store {
     ) -> Result<()> {
         for items in items.chunks(BATCH) {
             let sql = format!(
-                "INSERT INTO items (corpus, key, place, id, hash, text, metadata) VALUES {}
+                "INSERT INTO items (corpus, key, place, id, hash, content, text, metadata) VALUES {}
                  ON CONFLICT (corpus, id) DO UPDATE
-                 SET place = excluded.place, hash = excluded.hash, text = excluded.text, metadata = excluded.metadata
+                 SET place = excluded.place, hash = excluded.hash, content = excluded.content,
+                     text = excluded.text, metadata = excluded.metadata
                  WHERE excluded.place > items.place",
-                repeated("(?,?,?,?,?,?,?)", items.len())
+                repeated("(?,?,?,?,?,?,?,?)", items.len())
             );
             let insert = items
                 .iter()
@@ -33,7 +44,10 @@ impl Store {
                         .bind(place)
                         .bind(&item.id)
                         .bind(item.hash);
-                    insert.bind(&item.text).bind(to_json(&item.metadata))
+                    insert
+                        .bind(item.content_hash)
+                        .bind(&item.text)
+                        .bind(to_json(&item.metadata))
                 });
             insert.execute(&mut **transaction).await?;
         }
@@ -47,6 +61,38 @@ impl Store {
                 .execute(&mut **transaction)
                 .await?;
         }
+        welcome_back(transaction, corpus, first_place).await
+    }
+
+    /// Gives items new metadata. Their content stays.
+    pub(crate) async fn update(
+        &self,
+        transaction: &mut Transaction,
+        corpus: i64,
+        updates: &[Update],
+    ) -> Result<()> {
+        for updates in updates.chunks(BATCH) {
+            let sql = format!(
+                "UPDATE items SET hash = changed.column2, content = changed.column3, metadata = changed.column4
+                 FROM (VALUES {}) AS changed WHERE corpus = ? AND key = changed.column1",
+                repeated("(?,?,?,?)", updates.len())
+            );
+            let mut statement = sqlx::query(self.bindable(sql));
+            for Update {
+                key,
+                hash,
+                content_hash,
+                metadata,
+            } in updates
+            {
+                statement = statement
+                    .bind(i64::from(*key))
+                    .bind(*hash)
+                    .bind(*content_hash)
+                    .bind(to_json(metadata));
+            }
+            statement.bind(corpus).execute(&mut **transaction).await?;
+        }
         Ok(())
     }
 
@@ -56,7 +102,7 @@ impl Store {
             let mut transaction = self.begin_on(corpus).await?;
             for id in ids
                 .iter()
-                .filter(|id| id.len() <= 2048 && !id.contains('\0'))
+                .filter(|id| id.len() <= exnav_item::ID_BYTES && !id.contains('\0'))
             {
                 let insert = "INSERT INTO withdrawals SELECT number, $2, next_place FROM corpora WHERE number = $1
                               AND EXISTS (SELECT 1 FROM tasks WHERE corpus = $1 AND job IS NOT NULL)
@@ -106,39 +152,4 @@ impl Store {
         transaction.commit().await?;
         Ok(profile)
     }
-
-    /// Deletes items as part of `job`. Their vectors and thumbnails go when its index is published.
-    pub async fn delete_items(&self, job: &Job, keys: &[u32]) -> Result<()> {
-        for keys in keys.chunks(16 * BATCH) {
-            let mut transaction = self.begin_on(job.corpus).await?;
-            require_reading(&mut transaction, &job.id).await?;
-            let list = keys
-                .iter()
-                .map(u32::to_string)
-                .collect::<Vec<_>>()
-                .join(",");
-            let delete = sqlx::query(AssertSqlSafe(format!(
-                "DELETE FROM items WHERE corpus = $1 AND key IN ({list})"
-            )));
-            let deleted = delete
-                .bind(job.corpus)
-                .persistent(false)
-                .execute(&mut *transaction)
-                .await?
-                .rows_affected();
-            count(&mut transaction, &job.id, "deleted", deleted as usize).await?;
-            note_change(&mut transaction, job.corpus).await?;
-            transaction.commit().await?;
-        }
-        Ok(())
-    }
-}
-
-pub(crate) async fn note_change(transaction: &mut Transaction, corpus: i64) -> Result<()> {
-    let update = sqlx::query("UPDATE corpora SET changes = changes + 1 WHERE number = $1");
-    Ok(update
-        .bind(corpus)
-        .execute(&mut **transaction)
-        .await
-        .map(drop)?)
 }

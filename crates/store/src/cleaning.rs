@@ -2,6 +2,8 @@
 
 use crate::{Result, Store, now};
 use std::collections::HashSet;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 /// Items deleted in one transaction, so that labels never wait long for the write lock.
@@ -34,7 +36,7 @@ impl Store {
         let sql = if self.is_sqlite {
             "PRAGMA wal_checkpoint(TRUNCATE)"
         } else {
-            "VACUUM items"
+            "VACUUM items, departed"
         };
         Ok(sqlx::raw_sql(sql).execute(&self.writer).await.map(drop)?)
     }
@@ -52,12 +54,45 @@ impl Store {
             .collect())
     }
 
+    /// A handle that keeps track of the blobs that it writes, for work that may fail.
+    pub fn tracking_blobs(&self) -> Self {
+        let mut store = self.clone();
+        store.blobs.written = Some(Arc::default());
+        store
+    }
+
+    /// Deletes the blobs that this handle has written and that the corpus does not refer to.
+    ///
+    /// A commit whose reply was lost may have gone through, so the catalog decides.
+    pub async fn discard_unused(&self, corpus: i64) -> Result<()> {
+        let Some(written) = &self.blobs.written else {
+            return Ok(());
+        };
+        let mut names = written
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        if !names.is_empty() {
+            let referenced = self.referenced_blobs(corpus).await?;
+            names.retain(|name| !referenced.contains(name));
+            self.blobs.discard(names).await;
+        }
+        Ok(())
+    }
+
     /// Fails the jobs whose reader has been silent for `patience`.
+    ///
+    /// A reader cannot be heard while the store is away, so nothing is failed until it has been back for as long.
     pub async fn fail_orphaned_jobs(&self, patience: Duration) -> Result<()> {
-        for job in self
-            .silent_jobs(now() - patience.as_millis() as i64)
-            .await?
-        {
+        let patience = patience.as_millis() as i64;
+        let silent = self.silent_jobs(now() - patience).await;
+        if silent.is_err() {
+            self.last_outage.store(now(), Ordering::Relaxed);
+        }
+        if now() - self.last_outage.load(Ordering::Relaxed) < patience {
+            return silent.map(drop);
+        }
+        for job in silent? {
             self.stop_job(
                 &job,
                 Some("its reader went away; ingest the same items again to resume"),

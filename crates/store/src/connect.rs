@@ -78,6 +78,7 @@ impl Store {
         Ok(Self {
             reader,
             writer,
+            last_outage: Default::default(),
             is_sqlite: location.database_url.is_none(),
             blobs,
         })

@@ -19,15 +19,20 @@ pub struct Profile {
     pub ids: Ids,
     /// The columns of text, if the user chose them.
     pub text_columns: Vec<String>,
+    /// The revision of the readers that last read its source.
+    #[serde(default)]
+    pub readers: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Corpus {
     /// Differs between corpora that have had the same id.
     pub number: i64,
     pub id: String,
     pub profile: Profile,
     pub created_at: i64,
+    /// The path that all its items came from; empty if there is no one such path.
+    pub sole_source: String,
     /// How many commits have changed its items.
     pub changes: i64,
     /// Missing while there is nothing to explore.
@@ -42,6 +47,7 @@ fn corpus(row: &AnyRow) -> Result<Corpus> {
         id: row.try_get("id")?,
         profile: from_json(row.try_get("profile")?)?,
         created_at: row.try_get("created_at")?,
+        sole_source: row.try_get("sole_source")?,
         changes: row.try_get("changes")?,
         index_blob: row.try_get("index_blob")?,
         size: row.try_get::<i64, _>("size")? as u64,
@@ -109,6 +115,16 @@ impl Store {
         Ok(profile)
     }
 
+    pub async fn set_sole_source(&self, corpus: i64, source: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE corpora SET sole_source = $1 WHERE number = $2");
+        update
+            .bind(source)
+            .bind(corpus)
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
     /// Deletes a corpus with its items, jobs, sessions and blobs.
     pub async fn delete_corpus(&self, id: &str) -> Result<()> {
         let number = self.corpus(id).await?.number;
@@ -133,4 +149,13 @@ pub(crate) async fn amend_profile(
         sqlx::query("UPDATE corpora SET profile = $1 WHERE number = $2").bind(to_json(&profile));
     update.bind(corpus).execute(&mut **transaction).await?;
     Ok(profile)
+}
+
+pub(crate) async fn note_change(transaction: &mut Transaction, corpus: i64) -> Result<()> {
+    let update = sqlx::query("UPDATE corpora SET changes = changes + 1 WHERE number = $1");
+    Ok(update
+        .bind(corpus)
+        .execute(&mut **transaction)
+        .await
+        .map(drop)?)
 }

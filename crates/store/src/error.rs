@@ -12,6 +12,9 @@ pub enum Error {
     /// Worth retrying.
     #[error("the store is unavailable: {0}")]
     Unavailable(String),
+    /// Not worth retrying until someone has changed a setting.
+    #[error("the store refused: {0}")]
+    Refused(String),
     #[error("{0} is damaged; restore the store from a backup")]
     Damaged(String),
     /// A blob goes the moment that a newer version is published, so look its name up once more before giving up.
@@ -32,6 +35,13 @@ impl From<sqlx::Error> for Error {
         {
             // SQLite's CORRUPT and NOTADB, and PostgreSQL's data_corrupted and index_corrupted.
             Some("11" | "26" | "XX001" | "XX002") => Self::Damaged("the catalog".into()),
+            Some("22P05") => Self::Refused(format!(
+                "the database's encoding cannot hold this text; move the store to a UTF8 database with `exnav backup` and `exnav restore` ({error})"
+            )),
+            // PostgreSQL's classes for bad data, broken constraints, missing rights and exceeded limits.
+            Some(code) if code.len() == 5 && ["22", "23", "42", "54"].contains(&&code[..2]) => {
+                Self::Refused(error.to_string())
+            }
             _ => Self::Unavailable(error.to_string()),
         }
     }
@@ -39,13 +49,21 @@ impl From<sqlx::Error> for Error {
 
 impl From<object_store::Error> for Error {
     fn from(error: object_store::Error) -> Self {
-        Self::Unavailable(error.to_string())
+        match error {
+            object_store::Error::PermissionDenied { .. }
+            | object_store::Error::Unauthenticated { .. } => Self::Refused(error.to_string()),
+            _ => Self::Unavailable(error.to_string()),
+        }
     }
 }
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::Unavailable(error.to_string())
+        // An upload's errors come wrapped, as it is written to like a file.
+        match error.downcast::<object_store::Error>() {
+            Ok(inner) => inner.into(),
+            Err(error) => Self::Unavailable(error.to_string()),
+        }
     }
 }
 

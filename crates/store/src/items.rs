@@ -1,7 +1,7 @@
 //! Reads items.
 
 use crate::{Result, Store, from_json};
-use exnav_item::Metadata;
+use exnav_item::{Metadata, content_hash};
 use futures::TryStreamExt;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
@@ -20,6 +20,8 @@ pub struct Item {
     pub place: u64,
     /// As in [`NewItem`].
     pub hash: i64,
+    /// The same. It is unknown for a picture or a vector that has metadata, and was stored in format 1.
+    pub content_hash: Option<i64>,
     pub text: String,
     pub metadata: Metadata,
 }
@@ -31,24 +33,43 @@ pub struct NewItem {
     pub id: String,
     /// Of its content and metadata, to tell whether it has changed.
     pub hash: i64,
+    /// Of its content alone.
+    pub content_hash: i64,
     pub text: String,
     pub metadata: Metadata,
 }
 
+/// From the columns `key, id, place, text, metadata, hash, content`.
 fn item(row: &AnyRow) -> Result<Item> {
-    Ok(Item {
+    let mut item = Item {
         key: row.try_get::<i64, _>(0)? as u32,
         id: row.try_get(1)?,
         place: row.try_get::<i64, _>(2)? as u64,
         text: row.try_get(3)?,
         metadata: from_json(row.try_get(4)?)?,
         hash: row.try_get(5)?,
-    })
+        content_hash: row.try_get(6)?,
+    };
+    // Format 1 kept no hash of the content alone.
+    if item.content_hash.is_none() && !item.text.is_empty() {
+        item.content_hash = Some(content_hash(item.text.as_bytes()));
+    } else if item.content_hash.is_none() && item.metadata.is_empty() {
+        item.content_hash = Some(item.hash);
+    }
+    Ok(item)
 }
 
 /// `count` copies of `text`, with commas between.
 pub(crate) fn repeated(text: &str, count: usize) -> String {
     vec![text; count].join(",")
+}
+
+/// Keys as the inside of an SQL list.
+pub(crate) fn listed(keys: &[u32]) -> String {
+    keys.iter()
+        .map(u32::to_string)
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 impl Store {
@@ -76,7 +97,7 @@ impl Store {
         for keys in sorted.chunks(BATCH) {
             let list = repeated("?", keys.len());
             let sql = format!(
-                "SELECT key, id, place, text, metadata, hash FROM items WHERE corpus = ? AND key IN ({list})"
+                "SELECT key, id, place, text, metadata, hash, content FROM items WHERE corpus = ? AND key IN ({list})"
             );
             let select = sqlx::query(self.bindable(sql)).bind(corpus);
             for row in keys
@@ -117,7 +138,7 @@ impl Store {
 
     /// Visits every item in the order of their keys, without their texts.
     pub async fn scan(&self, corpus: i64, mut visit: impl FnMut(Item)) -> Result<()> {
-        let sql = "SELECT key, id, place, '', metadata, hash FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
+        let sql = "SELECT key, id, place, '', metadata, hash, content FROM items WHERE corpus = $1 AND key > $2 ORDER BY key LIMIT $3";
         let mut after = -1;
         loop {
             let mut rows = sqlx::query(sql)

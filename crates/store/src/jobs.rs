@@ -31,12 +31,15 @@ pub struct Job {
     /// The path that was read; empty for a stream or a deletion.
     pub source: String,
     pub state: JobState,
+    /// Why it failed or was cancelled, or else what holds it up.
     pub error: String,
     pub created_at: i64,
     /// How many items there are, as far as is known.
     pub total: u64,
     pub ingested: u64,
     pub unchanged: u64,
+    /// Those of the unchanged whose id or metadata changed.
+    pub updated: u64,
     /// Ingested texts whose end is beyond what the encoder reads.
     pub shortened: u64,
     pub failed: u64,
@@ -66,6 +69,7 @@ fn job(row: &AnyRow) -> Result<Job> {
         total: count("expected")?.max(count("staged")?),
         ingested: count("ingested")?,
         unchanged: count("unchanged")?,
+        updated: count("updated")?,
         shortened: count("shortened")?,
         failed: count("failed")?,
         deleted: count("deleted")?,
@@ -154,48 +158,26 @@ impl Store {
         Ok(update.execute(&self.writer).await.map(drop)?)
     }
 
-    /// Records a stretch of the source: a shard of so many items to embed, if any, and what needs no embedding.
-    pub async fn stage(
-        &self,
-        job: &Job,
-        shard: Option<(&str, usize)>,
-        unchanged: usize,
-        failures: &[Failure],
-    ) -> Result<()> {
-        let mut transaction = self.begin_on(job.corpus).await?;
-        let size = shard.map_or_default(|(_, size)| size);
-        require_reading(&mut transaction, &job.id).await?;
-        count(
-            &mut transaction,
-            &job.id,
-            "staged",
-            size + unchanged + failures.len(),
-        )
-        .await?;
-        count(&mut transaction, &job.id, "unchanged", unchanged).await?;
-        record_failures(&mut transaction, &job.id, failures).await?;
-        if let Some((blob, _)) = shard {
-            let reserve = "UPDATE corpora SET next_place = next_place + $1 WHERE number = $2 RETURNING next_place";
-            let reserve = sqlx::query_scalar::<_, i64>(reserve)
-                .bind(size as i64)
-                .bind(job.corpus);
-            let end = reserve.fetch_one(&mut *transaction).await?;
-            if end >= i64::from(u32::MAX) {
-                return Err(Error::Unusable(
-                    "a corpus takes at most 4 billion items and replacements".into(),
-                ));
-            }
-            crate::tasks::queue_shard(
-                &mut transaction,
-                job.corpus,
-                &job.id,
-                end - size as i64,
-                blob,
-                0,
-            )
+    /// Shows on an unfinished job what holds it up, or with an empty `cause` that nothing does.
+    pub async fn note_obstacle(&self, job: &Job, cause: &str) -> Result<()> {
+        let update = "UPDATE jobs SET error = $1 WHERE id = $2 AND state IN ('reading', 'embedding', 'indexing')";
+        sqlx::query(update)
+            .bind(cause)
+            .bind(&job.id)
+            .execute(&self.writer)
             .await?;
-        }
-        Ok(transaction.commit().await?)
+        Ok(())
+    }
+
+    /// Whether an earlier job is still reading a path into the same corpus.
+    pub async fn follows_another_path(&self, job: &Job) -> Result<bool> {
+        let select = "SELECT 1 FROM jobs WHERE corpus = $1 AND state = 'reading' AND source <> '' AND id < $2 LIMIT 1";
+        let earlier = sqlx::query(select)
+            .bind(job.corpus)
+            .bind(&job.id)
+            .fetch_optional(&self.reader)
+            .await?;
+        Ok(earlier.is_some())
     }
 
     /// Says that the whole source has been staged.
@@ -211,6 +193,17 @@ impl Store {
 
     /// Cancels a job, or with an `error` fails it. What it has ingested stays, and is indexed.
     pub async fn stop_job(&self, job: &Job, error: Option<&str>) -> Result<()> {
+        match (self.try_to_stop(job, error).await, error) {
+            // The cause may quote the very text that the database cannot hold.
+            (Err(Error::Refused(_)), Some(error)) => {
+                self.try_to_stop(job, Some(&error.replace(|c: char| !c.is_ascii(), "?")))
+                    .await
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    async fn try_to_stop(&self, job: &Job, error: Option<&str>) -> Result<()> {
         let mut transaction = self.begin_on(job.corpus).await?;
         let state = if error.is_some() {
             "failed"
@@ -335,7 +328,8 @@ async fn request_index(transaction: &mut Transaction, corpus: i64) -> Result<()>
 
 /// Finishes the jobs whose changes the index reflects, and queues another index if any are left.
 pub(crate) async fn reconcile(transaction: &mut Transaction, corpus: i64) -> Result<()> {
-    let finish = "UPDATE jobs SET state = 'done' WHERE corpus = $1 AND state = 'indexing'
+    let finish =
+        "UPDATE jobs SET state = 'done', error = '' WHERE corpus = $1 AND state = 'indexing'
                   AND wanted_changes <= (SELECT indexed_changes FROM corpora WHERE number = $1)";
     sqlx::query(finish)
         .bind(corpus)

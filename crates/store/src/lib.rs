@@ -7,6 +7,7 @@ mod changes;
 mod cleaning;
 mod connect;
 mod corpora;
+mod departures;
 mod error;
 mod items;
 mod jobs;
@@ -15,19 +16,25 @@ mod postgres_tls;
 pub mod records;
 mod segments;
 mod sessions;
+mod staging;
 mod tasks;
 
 pub use blobs::Blobs;
+pub use changes::Update;
 pub use connect::Location;
 pub use corpora::{Corpus, Profile};
+pub use departures::{Departed, Return};
 pub use error::{Error, Result};
 pub use items::{Item, NewItem};
 pub use jobs::{Job, JobState};
 pub use outcomes::{Embedded, Publication};
 pub use segments::Segment;
 pub use sessions::{Log, Session};
+pub use staging::Stretch;
 pub use tasks::Task;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 use std::time::SystemTime;
 
 #[derive(Clone)]
@@ -36,6 +43,8 @@ pub struct Store {
     /// On SQLite a single connection, so that writers queue here instead of finding the database locked.
     writer: sqlx::AnyPool,
     is_sqlite: bool,
+    /// When the catalog was last found to be away.
+    last_outage: Arc<AtomicI64>,
     pub blobs: Blobs,
 }
 

@@ -1,9 +1,9 @@
 //! How a task ends. Its result commits only while its lease is the latest.
 
-use crate::changes::note_change;
+use crate::corpora::note_change;
 use crate::jobs::{advance, count, reconcile, record_failures};
 use crate::segments::insert_segment;
-use crate::tasks::queue_shard;
+use crate::tasks::{queue_shard, show_on_jobs};
 use crate::{Error, NewItem, Result, Segment, Store, Task, Transaction};
 use exnav_item::Failure;
 use std::time::Duration;
@@ -35,10 +35,13 @@ impl Store {
     async fn finish(&self, task: &Task) -> Result<Transaction> {
         let mut transaction = self.begin_on(task.corpus).await?;
         let delete = sqlx::query("DELETE FROM tasks WHERE holder = $1").bind(&task.holder);
-        match delete.execute(&mut *transaction).await?.rows_affected() {
-            0 => Err(Error::Superseded),
-            _ => Ok(transaction),
+        if delete.execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Err(Error::Superseded);
         }
+        if task.setbacks > 0 {
+            show_on_jobs(&mut transaction, task, "").await?;
+        }
+        Ok(transaction)
     }
 
     /// Commits a shard's items, its segment and the job's progress together.

@@ -1,8 +1,11 @@
-//! A session is its settings and an append-only log. The store does not look inside either.
+//! A session is its settings and an append-only log. Of those, the store reads only which items have labels.
 
 use crate::{Error, Result, Store, from_json, new_id, now, to_json};
+use futures::TryStreamExt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::collections::HashSet;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Session<S> {
@@ -135,15 +138,46 @@ impl Store {
     }
 
     pub async fn delete_session(&self, id: &str) -> Result<()> {
-        match sqlx::query("DELETE FROM sessions WHERE id = $1")
-            .bind(id)
-            .execute(&self.writer)
+        let mut transaction = self.begin().await?;
+        let delete =
+            sqlx::query_scalar::<_, i64>("DELETE FROM sessions WHERE id = $1 RETURNING corpus")
+                .bind(id);
+        let corpus = delete
+            .fetch_optional(&mut *transaction)
             .await?
-            .rows_affected()
-        {
-            0 => Err(not_found(id)),
-            _ => Ok(()),
+            .ok_or_else(|| not_found(id))?;
+        let forget = "DELETE FROM departed WHERE corpus = $1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE corpus = $1)";
+        sqlx::query(forget)
+            .bind(corpus)
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// The keys of the items that any session of the corpus has ever labelled.
+    pub async fn labelled_keys(&self, corpus: i64) -> Result<HashSet<u32>> {
+        let select = "SELECT entry FROM events JOIN sessions ON session = id WHERE corpus = $1 AND entry LIKE '%\"labels\"%'";
+        let mut entries = sqlx::query_scalar::<_, String>(select)
+            .bind(corpus)
+            .fetch(&self.reader);
+        let mut keys = HashSet::new();
+        while let Some(entry) = entries.try_next().await? {
+            let entry: Value = from_json(&entry)?;
+            for label in entry["did"]["event"]["labels"]
+                .as_array()
+                .into_iter()
+                .flatten()
+            {
+                let copies = label["copies"].as_array().into_iter().flatten();
+                keys.extend(
+                    copies
+                        .chain([&label["key"]])
+                        .filter_map(Value::as_u64)
+                        .map(|key| key as u32),
+                );
+            }
         }
+        Ok(keys)
     }
 
     /// The entries from position `from` on, and the corpus's current index, as of one moment.

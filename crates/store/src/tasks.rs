@@ -10,6 +10,8 @@ pub struct Task {
     pub shard: Option<(String, String)>,
     /// Counts this lease and each earlier one that was never given back.
     pub attempts: u32,
+    /// How often the store has failed it.
+    pub setbacks: u32,
     pub(crate) first_place: i64,
     pub(crate) holder: String,
 }
@@ -33,21 +35,40 @@ pub(crate) async fn queue_shard(
     Ok(insert.execute(&mut **transaction).await.map(drop)?)
 }
 
+/// Shows what holds a task up on the jobs that wait for it.
+pub(crate) async fn show_on_jobs(
+    transaction: &mut Transaction,
+    task: &Task,
+    cause: &str,
+) -> Result<()> {
+    let update = "UPDATE jobs SET error = $1 WHERE corpus = $2 AND (id = $3 OR $3 = '' AND state = 'indexing')";
+    let job = task.shard.as_ref().map_or_default(|(job, _)| job.as_str());
+    sqlx::query(update)
+        .bind(cause)
+        .bind(task.corpus)
+        .bind(job)
+        .execute(&mut **transaction)
+        .await?;
+    Ok(())
+}
+
 impl Store {
     /// Leases the oldest free task, of one corpus or of any.
     pub async fn lease(&self, only: Option<i64>, duration: Duration) -> Result<Option<Task>> {
         loop {
-            let select = "SELECT corpus, first_place, job, blob, attempts, holder FROM tasks
+            let select = "SELECT corpus, first_place, job, blob, attempts, holder, setbacks FROM tasks
                           WHERE leased_until < $1 AND ($2 < 0 OR corpus = $2) ORDER BY queued_at, first_place LIMIT 1";
-            let select = sqlx::query_as::<_, (i64, i64, Option<String>, Option<String>, i64, String)>(
-                select,
-            );
+            let select = sqlx::query_as::<
+                _,
+                (i64, i64, Option<String>, Option<String>, i64, String, i64),
+            >(select);
             let free = select
                 .bind(now())
                 .bind(only.unwrap_or(-1))
                 .fetch_optional(&self.reader)
                 .await?;
-            let Some((corpus, first_place, job, blob, attempts, last_holder)) = free else {
+            let Some((corpus, first_place, job, blob, attempts, last_holder, setbacks)) = free
+            else {
                 return Ok(None);
             };
             let holder = new_id();
@@ -66,6 +87,7 @@ impl Store {
                     corpus,
                     shard: job.zip(blob),
                     attempts: attempts as u32 + 1,
+                    setbacks: setbacks as u32,
                     first_place,
                     holder,
                 }));
@@ -89,16 +111,35 @@ impl Store {
 
     /// Sends a task to the back of the queue, without counting the attempt against it.
     pub async fn release(&self, task: &Task) -> Result<()> {
-        let update = sqlx::query(
-            "UPDATE tasks SET leased_until = 0, attempts = attempts - 1, holder = $1, queued_at = $3 WHERE holder = $2",
-        );
-        Ok(update
+        self.postpone(task, Duration::ZERO, task.setbacks, "").await
+    }
+
+    /// The same, but nobody may take it for a `pause`. It has had so many `setbacks`, and its jobs show the `cause`.
+    pub async fn postpone(
+        &self,
+        task: &Task,
+        pause: Duration,
+        setbacks: u32,
+        cause: &str,
+    ) -> Result<()> {
+        let mut transaction = self.begin_on(task.corpus).await?;
+        let update = "UPDATE tasks SET leased_until = $1, setbacks = $2, attempts = attempts - 1, holder = $3, queued_at = $4
+                  WHERE holder = $5";
+        let free_from = if pause.is_zero() {
+            0
+        } else {
+            now() + pause.as_millis() as i64
+        };
+        let update = sqlx::query(update)
+            .bind(free_from)
+            .bind(i64::from(setbacks))
             .bind(new_id())
-            .bind(&task.holder)
             .bind(now())
-            .execute(&self.writer)
-            .await
-            .map(drop)?)
+            .bind(&task.holder);
+        if update.execute(&mut *transaction).await?.rows_affected() > 0 {
+            show_on_jobs(&mut transaction, task, cause).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     /// How many tasks are waiting or running, for one job or for all.

@@ -1,6 +1,6 @@
 //! One suite for both stores. `tests/services.sh` starts the servers that the second needs.
 
-use exnav_item::{Failure, Ids};
+use exnav_item::{Ids, failure};
 use exnav_store::*;
 use sqlx::{AssertSqlSafe, Connection};
 use std::assert_matches;
@@ -76,6 +76,9 @@ for_both_stores!(
     a_replaced_item_keeps_its_key,
     items_may_swap_their_ids,
     a_queued_shard_cannot_bring_back_a_deleted_item,
+    an_item_that_comes_back_gets_its_key_again,
+    staging_a_stretch_twice_changes_nothing,
+    a_postponed_task_waits_and_its_job_says_why,
     a_stale_lease_cannot_commit,
     a_cancelled_job_drops_its_shards,
     each_position_of_a_log_is_written_once,
@@ -89,7 +92,14 @@ impl Fixture {
         let job = self.store.start_job(self.corpus, "", size).await.unwrap();
         let blob = self.store.blobs.put("shard", vec![1]).await.unwrap();
         self.store
-            .stage(&job, Some((&blob, size)), 0, &[])
+            .stage(
+                &job,
+                0,
+                &Stretch {
+                    shard: Some((blob, size)),
+                    ..Default::default()
+                },
+            )
             .await
             .unwrap();
         self.store.seal(&job).await.unwrap();
@@ -231,6 +241,106 @@ async fn a_queued_shard_cannot_bring_back_a_deleted_item(f: Fixture) {
     );
 }
 
+async fn an_item_that_comes_back_gets_its_key_again(f: Fixture) {
+    f.ingest(&[("a", "first"), ("b", "second"), ("c", "third")])
+        .await;
+    let session = f
+        .store
+        .create_session(f.corpus, "", "", &0, None)
+        .await
+        .unwrap();
+    let job = f.store.start_job(f.corpus, "", 0).await.unwrap();
+    f.store.remove_items(&job, &[0, 1], true).await.unwrap();
+    assert_eq!(
+        f.store
+            .departed_with_ids(f.corpus, &["b", "c"])
+            .await
+            .unwrap()[0]
+            .key,
+        1
+    );
+
+    let back = |key, id: &str, hash| Return {
+        key,
+        id: id.into(),
+        hash,
+    };
+    let stretch = Stretch {
+        shard: Some((f.store.blobs.put("shard", vec![1]).await.unwrap(), 2)),
+        // The second is not the item that arrives under its id.
+        returns: vec![back(0, "renamed", 0), back(1, "b", 99)],
+        ..Default::default()
+    };
+    f.store.stage(&job, 0, &stretch).await.unwrap();
+    let embedded = f.embedded(&[("renamed", "first"), ("b", "another")]).await;
+    f.store
+        .commit_shard(&f.lease().await, &embedded)
+        .await
+        .unwrap();
+    let found = f.store.look_up(f.corpus, &["renamed", "b"]).await.unwrap();
+    assert_eq!([found["renamed"].0, found["b"].0], [0, 4]);
+    assert_eq!(f.store.departed(f.corpus).await.unwrap().len(), 1);
+    f.store.delete_session(&session).await.unwrap();
+    assert_eq!(f.store.departed(f.corpus).await.unwrap(), []);
+}
+
+async fn staging_a_stretch_twice_changes_nothing(f: Fixture) {
+    f.ingest(&[("a", "text")]).await;
+    let job = f.store.start_job(f.corpus, "", 0).await.unwrap();
+    let metadata = exnav_item::Metadata::from([("tag".into(), "new".into())]);
+    let stretch = Stretch {
+        shard: Some(("blob".into(), 2)),
+        updates: vec![Update {
+            key: 0,
+            hash: 1,
+            content_hash: 2,
+            metadata: metadata.clone(),
+        }],
+        ..Default::default()
+    };
+    for _ in 0..2 {
+        f.store.stage(&job, 0, &stretch).await.unwrap();
+    }
+    let job = f.store.job(&job.id).await.unwrap();
+    assert_eq!((job.total, job.unchanged, job.updated), (3, 1, 1));
+    assert_eq!(f.store.queue_depth(None).await.unwrap(), 1);
+    let item = f
+        .store
+        .items(f.corpus, &[0])
+        .await
+        .unwrap()
+        .remove(0)
+        .unwrap();
+    assert_eq!(
+        (item.text.as_str(), item.metadata, item.place),
+        ("text", metadata, 0)
+    );
+}
+
+async fn a_postponed_task_waits_and_its_job_says_why(f: Fixture) {
+    let [waiting, going_on] = [f.stage(1).await, f.stage(1).await];
+    f.store
+        .postpone(&f.lease().await, LEASE, 1, "the disk is full")
+        .await
+        .unwrap();
+    f.store
+        .postpone(&f.lease().await, Duration::ZERO, 1, "the disk is full")
+        .await
+        .unwrap();
+    let task = f.lease().await;
+    assert_eq!((task.attempts, task.setbacks), (1, 1));
+    assert_eq!(f.store.lease(None, LEASE).await.unwrap(), None);
+    f.store
+        .commit_shard(&task, &f.embedded(&[("a", "text")]).await)
+        .await
+        .unwrap();
+    assert_eq!(
+        f.store.job(&waiting.id).await.unwrap().error,
+        "the disk is full"
+    );
+    assert_eq!(f.store.job(&going_on.id).await.unwrap().error, "");
+}
+
 async fn a_stale_lease_cannot_commit(f: Fixture) {
     let job = f.stage(1).await;
     let stalled = f.store.lease(None, Duration::ZERO).await.unwrap().unwrap();
@@ -284,12 +394,16 @@ async fn a_cancelled_job_drops_its_shards(f: Fixture) {
     );
 
     let orphan = f.store.start_job(f.corpus, "file", 1).await.unwrap();
-    let failure = Failure {
-        item_id: "a\0".into(),
-        reason: "why".into(),
-    };
+    let failure = failure("a\0", "why");
     f.store
-        .stage(&orphan, None, 0, std::slice::from_ref(&failure))
+        .stage(
+            &orphan,
+            0,
+            &Stretch {
+                failures: vec![failure.clone()],
+                ..Default::default()
+            },
+        )
         .await
         .unwrap();
     tokio::time::sleep(Duration::from_millis(5)).await;

@@ -45,6 +45,7 @@ impl From<Error> for Status {
             Error::Precondition(_) | Error::Store(StoreError::Unusable(_)) => {
                 (Code::FailedPrecondition, "NOT_READY")
             }
+            Error::Store(StoreError::Refused(_)) => (Code::FailedPrecondition, "STORE_REFUSED"),
             Error::Denied(_) => (Code::PermissionDenied, "DENIED"),
             Error::Internal(_) => (Code::Internal, "INTERNAL"),
             Error::Store(StoreError::AlreadyExists(_)) => (Code::AlreadyExists, "ALREADY_EXISTS"),
@@ -54,7 +55,9 @@ impl From<Error> for Status {
                 (Code::DataLoss, "DAMAGED")
             }
         };
-        if matches!(code, Code::Internal | Code::Unavailable | Code::DataLoss) {
+        if matches!(code, Code::Internal | Code::Unavailable | Code::DataLoss)
+            || reason == "STORE_REFUSED"
+        {
             tracing::error!(%error, "a call failed");
         }
         let message = match &error {

@@ -4,7 +4,7 @@ use crate::options::Setup;
 use crate::remote_worker::RemoteWorker;
 use anyhow::Result;
 use clap::Args;
-use exnav_embedder::{Corpora, Ingester, Roots, Worker};
+use exnav_embedder::{Corpora, Ingester, READER_PATIENCE, Roots, Worker};
 use exnav_explorer::Explorer;
 use exnav_proto::corpus_service_server::CorpusServiceServer;
 use exnav_proto::embedding_service_server::{EmbeddingService, EmbeddingServiceServer};
@@ -17,8 +17,6 @@ use std::time::Duration;
 use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 
-/// A job fails once its reader has missed this much of its heartbeat.
-const READER_PATIENCE: Duration = Duration::from_secs(60);
 /// Longer than the largest index takes to upload.
 pub const BLOB_GRACE: Duration = Duration::from_secs(6 * 3600);
 const REFRESH_PERIOD: Duration = Duration::from_secs(5);

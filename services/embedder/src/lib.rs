@@ -1,20 +1,11 @@
 //! The embedding worker: sources in, vectors and an index out, all through the shared store.
 
-mod content;
-mod corpus_service;
-mod embedding_service;
-mod indexing;
 mod ingest;
 mod models;
-mod options;
-mod pairing;
-mod paths;
-mod roots;
-mod staging;
-mod timing;
+mod rpc;
+mod shards;
 mod worker;
 
-pub use corpus_service::Corpora;
-pub use ingest::Ingester;
-pub use roots::Roots;
+pub use ingest::{Ingester, READER_PATIENCE, Roots};
+pub use rpc::Corpora;
 pub use worker::Worker;

@@ -4,10 +4,14 @@ use crate::columns::{self, Cell, Place, Record, Records, Visit};
 use crate::format::{Format, PLAIN_TEXT};
 use crate::stream::File;
 use crate::{Options, Result, Source};
+use exnav_item::Ids;
+use std::collections::HashSet;
+
+const ID: &str = "id";
 
 /// Each column with the tags that fill it. Other tags keep their own names.
 const COLUMNS: [(&str, &[&str]); 10] = [
-    ("id", &["ID"]),
+    (ID, &["ID"]),
     ("type", &["TY"]),
     ("title", &["TI", "T1"]),
     ("abstract", &["AB", "N2"]),
@@ -34,7 +38,18 @@ impl Format for Ris {
     }
 
     fn open(&self, file: File, options: &Options) -> Result<Source> {
-        columns::open(records(file), options)
+        let as_written = records(file);
+        let records = if most_have_ids(&as_written)? {
+            with_distinct_ids(as_written)
+        } else {
+            as_written
+        };
+        let mut source = columns::open(records, options)?;
+        // `ID` is optional, and counts only within one library.
+        if !matches!(&source.ids, Ids::Column(name) if name != ID) {
+            source.ids = Ids::InFile;
+        }
+        Ok(source)
     }
 }
 
@@ -60,6 +75,53 @@ fn is_ris(file: &File) -> Result<bool> {
         .filter_map(tagged)
         .any(|(tag, _)| tag == "TY")
         && head.contains("\nER "))
+}
+
+fn id_of(record: &Record) -> Option<String> {
+    let (_, cell) = record
+        .cells
+        .iter()
+        .flatten()
+        .find(|(name, _)| *name == ID)?;
+    Some(cell.text()).filter(|id| !id.is_empty())
+}
+
+fn most_have_ids(records: &Records) -> Result<bool> {
+    let (mut all, mut with_id) = (0, 0);
+    records(&mut |record| {
+        all += 1;
+        with_id += usize::from(id_of(&record).is_some());
+        Ok(())
+    })?;
+    Ok(2 * with_id >= all)
+}
+
+/// Files joined from several libraries repeat ids. The second `7` becomes `7~2`, and the fifth record `~5` if it has none.
+fn with_distinct_ids(records: Records) -> Records {
+    Box::new(move |visit: Visit| {
+        let mut taken = HashSet::new();
+        records(&mut |mut record| {
+            let given = id_of(&record);
+            let mut id = given
+                .clone()
+                .unwrap_or_else(|| format!("~{}", taken.len() + 1));
+            let mut count = 1;
+            while !taken.insert(id.clone()) {
+                // Counting on from the number of records keeps many repeats of one id from taking quadratic time.
+                count = if count == 1 {
+                    2
+                } else {
+                    count.max(taken.len()) + 1
+                };
+                id = format!("{}~{count}", given.as_deref().unwrap_or_default());
+            }
+            if let Ok(cells) = &mut record.cells {
+                cells.retain(|(name, _)| *name != ID);
+                cells.push((ID, Cell::Text(id)));
+            }
+            visit(record)
+        })
+    })
 }
 
 fn records(file: File) -> Records {

@@ -42,11 +42,9 @@ impl Explore {
             Client::local(&self.reading.apply_model(setup), self.path.is_some()).await?;
         let (corpus, resumed) = self.corpus_and_session(&mut client).await?;
         let job = match &self.path {
-            Some(path) => Some(
-                ingest::start(&mut client, path, &corpus, self.reading.clone())
-                    .await?
-                    .0,
-            ),
+            Some(path) => {
+                Some(ingest::start(&mut client, path, &corpus, self.reading.clone()).await?)
+            }
             None => client
                 .corpora
                 .get_corpus(GetCorpusRequest {

@@ -14,9 +14,12 @@ pub struct Ingest {
     /// The corpus, which is created if need be
     #[arg(long, value_name = "NAME")]
     corpus: String,
-    /// Print the finished job as JSON
+    /// Print the finished job, or the plan, as JSON
     #[arg(long)]
     json: bool,
+    /// Print what would be kept, added, changed, renamed and removed, and change nothing
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -27,7 +30,24 @@ impl Ingest {
     pub async fn run(self, setup: Setup) -> Result<()> {
         let mut client =
             Client::connect(&self.reading.apply_model(setup), &self.connection, true).await?;
-        let (job, summary) = start(&mut client, &self.path, &self.corpus, self.reading).await?;
+        let request = request(&client, &self.path, &self.corpus, self.reading).await?;
+        if self.dry_run {
+            let response = send(
+                &mut client,
+                IngestPathRequest {
+                    dry_run: true,
+                    ..request
+                },
+            )
+            .await?;
+            return if self.json {
+                output::line(output::json(&response)?)
+            } else {
+                show_plan(&response.plan)
+            };
+        }
+        let IngestPathResponse { job, summary, .. } = send(&mut client, request).await?;
+        let job = job.unwrap_or_default();
         let job = finish(&mut client, job).await?;
         if self.json {
             let mut json = output::json(&job)?;
@@ -53,13 +73,41 @@ pub fn corpus_for(path: &str) -> String {
     )
 }
 
-/// Checks the source and starts its job. Returns the job and how the source is read.
-pub async fn start(
-    client: &mut Client,
+fn show_plan(plan: &[PlannedAction]) -> Result<()> {
+    output::list(
+        false,
+        plan,
+        ["WOULD", "ITEMS", "LABELLED", "SUCH AS"],
+        |planned| {
+            let labelled = if planned.action() == Action::Keep {
+                String::new()
+            } else {
+                planned.labelled.to_string()
+            };
+            [
+                output::word(planned.action()),
+                planned.items.to_string(),
+                labelled,
+                planned.examples.join(", "),
+            ]
+        },
+    )?;
+    eprintln!("Nothing has been changed.");
+    Ok(())
+}
+
+/// Checks the source and starts its job.
+pub async fn start(client: &mut Client, path: &str, corpus: &str, reading: Reading) -> Result<Job> {
+    let request = request(client, path, corpus, reading).await?;
+    Ok(send(client, request).await?.job.unwrap_or_default())
+}
+
+async fn request(
+    client: &Client,
     path: &str,
     corpus: &str,
     reading: Reading,
-) -> Result<(Job, String)> {
+) -> Result<IngestPathRequest> {
     if reading.model.is_some() {
         let local = client.local.as_ref().context(
             "a server's operator chooses its models, so --model cannot go with --server",
@@ -73,13 +121,16 @@ pub async fn start(
             );
         }
     }
-    let request = IngestPathRequest {
+    Ok(IngestPathRequest {
         corpus_id: corpus.into(),
         path: path.into(),
         options: Some(reading.options()),
-    };
-    let IngestPathResponse { job, summary } =
-        client.corpora.ingest_path(request).await?.into_inner();
-    eprintln!("Reading {}.", printable(&summary));
-    Ok((job.unwrap_or_default(), summary))
+        dry_run: false,
+    })
+}
+
+async fn send(client: &mut Client, request: IngestPathRequest) -> Result<IngestPathResponse> {
+    let response = client.corpora.ingest_path(request).await?.into_inner();
+    eprintln!("Reading {}.", printable(&response.summary));
+    Ok(response)
 }

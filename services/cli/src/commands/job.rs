@@ -59,7 +59,10 @@ pub async fn watch(client: &mut Client, mut job: Job) -> Result<Job> {
         .await?
         .into_inner();
     while let Some(update) = updates.message().await? {
-        job = update.job.unwrap_or_default();
+        let earlier = std::mem::replace(&mut job, update.job.unwrap_or_default());
+        if job.error != earlier.error && !job.error.is_empty() && job.state() < JobState::Done {
+            bar.suspend(|| eprintln!("The job is held up: {}", printable(&job.error)));
+        }
         bar.set_message(if job.state() == JobState::Indexing {
             "Indexing"
         } else {
@@ -125,7 +128,8 @@ pub async fn report(client: &mut Client, job: &Job) -> Result<()> {
         .size;
     let counts = [
         (job.ingested, "ingested"),
-        (job.unchanged, "unchanged"),
+        (job.updated, "with a new id or metadata"),
+        (job.unchanged - job.updated, "unchanged"),
         (job.deleted, "deleted"),
         (job.failed, "failed"),
     ];
@@ -148,6 +152,9 @@ pub async fn report(client: &mut Client, job: &Job) -> Result<()> {
             "{} of the texts run past the 16 windows that the encoder reads. All their words still count as keywords.",
             job.shortened
         );
+    }
+    if job.deleted > 0 {
+        eprintln!("Any labels on the deleted items are kept, and count again if those come back.");
     }
     if !job.source.is_empty() && size > job.total {
         eprintln!(

@@ -125,7 +125,11 @@ fn ingesting_again_embeds_only_what_changed() {
         home.refusal(&["ingest", &broken, "--corpus", "c", "--replace"])
             .contains("none was deleted")
     );
-    assert_eq!(ingest("id,text,Tag\n1,a,\n4,d,x\n", &[]), [1, 1, 0]);
+    assert_eq!(ingest("id,text,Tag\n1,a,\n4,d,x\n", &[]), [0, 2, 0]);
+    assert_eq!(
+        home.json(&["corpora", "item", "c", "4"])["metadata"]["Tag"],
+        "x"
+    );
     assert_eq!(ingest("id,text,TAG \n4,,x\n4,d,x\n", &[]), [0, 1, 0]);
     assert_eq!(ingest("id,text\n1,a\n", &["--replace"]), [0, 1, 3]);
     std::os::unix::fs::symlink(

@@ -151,7 +151,7 @@ impl Simulate {
             .or(self.path.as_deref().map(ingest::corpus_for))
             .unwrap_or_default();
         if let Some(path) = &self.path {
-            let (job, _) = ingest::start(&mut client, path, &id, self.reading.clone()).await?;
+            let job = ingest::start(&mut client, path, &id, self.reading.clone()).await?;
             job::conclude(&mut client, job).await?;
         }
         let store = client.local.expect("the client is local").store;

@@ -1,6 +1,7 @@
 //! `EmbeddingService`.
 
-use crate::{Worker, content, models};
+use super::content;
+use crate::{Worker, models};
 use exnav_encoders::{Encoded, Model, Purpose};
 use exnav_index::lexical::Term;
 use exnav_item::unit;

@@ -1,12 +1,13 @@
 //! `CorpusService`.
 
-use crate::Ingester;
-use exnav_item::{Entry, Kind, RawItem, failure};
+use super::messages::{corpus, entry, job, kind};
+use crate::ingest::{Ingester, PathRequest};
+use exnav_item::Kind;
 use exnav_proto::corpus_service_server::CorpusService;
 use exnav_proto::*;
 use exnav_sources::Options;
 use exnav_store::{self as store, Store, records};
-use exnav_wire::{Caller, Error, Page, Result, invalid, known, required, whole_item, with_retry};
+use exnav_wire::{Caller, Error, Page, Result, invalid, required, whole_item, with_retry};
 use futures::stream::{self, BoxStream, StreamExt};
 use std::time::Duration;
 use tonic::{Request, Status, Streaming};
@@ -158,20 +159,28 @@ impl Corpora {
         let replace = given.replace;
         let options = Options {
             kind: kind("options.kind", given.kind)?,
-            ..crate::options::from_proto(given)?
+            ..super::options::from_proto(given)?
         };
-        let (started, summary) = self
-            .0
-            .path(
-                &request.corpus_id,
-                required("path", &request.path)?,
-                options,
-                replace,
-            )
-            .await?;
+        let path = required("path", &request.path)?.into();
+        let wanted = PathRequest {
+            corpus_id: request.corpus_id,
+            path,
+            options,
+            replace,
+        };
+        if request.dry_run {
+            let (plan, summary) = self.0.dry_run(wanted).await?;
+            return Ok(IngestPathResponse {
+                job: None,
+                summary,
+                plan,
+            });
+        }
+        let (started, summary) = self.0.path(wanted).await?;
         Ok(IngestPathResponse {
             job: Some(job(started)),
             summary,
+            plan: Vec::new(),
         })
     }
 
@@ -216,7 +225,14 @@ impl Corpora {
                 while !last.state.is_over() {
                     tokio::time::sleep(interval).await;
                     interval = (interval + WATCH_INTERVAL.0).min(WATCH_INTERVAL.1);
-                    let now = store.job(&last.id).await?;
+                    let now = match store.job(&last.id).await {
+                        // The job outlasts an outage, so its watcher does too, and is told of it.
+                        Err(error @ store::Error::Unavailable(_)) => store::Job {
+                            error: error.to_string(),
+                            ..last.clone()
+                        },
+                        now => now?,
+                    };
                     if now != last {
                         return Ok::<_, Error>(Some((now.clone(), (store, now))));
                     }
@@ -252,9 +268,11 @@ impl Corpora {
             .store()
             .failures(&job.id, skip as usize, page.to_read())
             .await?;
-        let failures = failures
-            .into_iter()
-            .map(|exnav_item::Failure { item_id, reason }| Failure { item_id, reason });
+        let failures = failures.into_iter().map(
+            |exnav_item::Failure {
+                 item_id, reason, ..
+             }| Failure { item_id, reason },
+        );
         let (failures, next_page_token) =
             page.cut((skip.saturating_add(1)..=u32::MAX).zip(failures));
         Ok(ListFailuresResponse {
@@ -292,95 +310,5 @@ impl Corpora {
             })
         })
         .await
-    }
-}
-
-const KINDS: [(Kind, CorpusKind); 5] = [
-    (Kind::Texts, CorpusKind::Texts),
-    (Kind::Images, CorpusKind::Images),
-    (Kind::Vectors, CorpusKind::Vectors),
-    (Kind::Graph, CorpusKind::Graph),
-    (Kind::Table, CorpusKind::Table),
-];
-
-fn kind(field: &str, value: i32) -> Result<Option<Kind>> {
-    let wanted: CorpusKind = known(field, value)?;
-    Ok(KINDS
-        .into_iter()
-        .find(|(_, kind)| *kind == wanted)
-        .map(|(kind, _)| kind))
-}
-
-fn entry(item: NewItem) -> Entry {
-    let content = crate::content::from_proto(item.content)
-        .map_err(|reason| failure(&item.item_id, reason))?;
-    Ok(RawItem {
-        id: item.item_id,
-        content,
-        metadata: item.metadata,
-    })
-}
-
-fn corpus(corpus: store::Corpus) -> Corpus {
-    let store::Profile {
-        kind,
-        model,
-        width,
-        columns,
-        ids,
-        ..
-    } = corpus.profile;
-    let kind = KINDS
-        .into_iter()
-        .find(|(own, _)| *own == kind)
-        .map_or_default(|(_, kind)| kind.into());
-    Corpus {
-        corpus_id: corpus.id,
-        kind,
-        model,
-        size: corpus.size,
-        columns,
-        dimensions: width as u32,
-        numbered: ids == exnav_item::Ids::RowNumbers,
-        create_time_ms: corpus.created_at,
-    }
-}
-
-fn job(job: store::Job) -> Job {
-    let state = match job.state {
-        store::JobState::Reading => JobState::Reading,
-        store::JobState::Embedding => JobState::Embedding,
-        store::JobState::Indexing => JobState::Indexing,
-        store::JobState::Done => JobState::Done,
-        store::JobState::Failed => JobState::Failed,
-        store::JobState::Cancelled => JobState::Cancelled,
-    };
-    let store::Job {
-        id: job_id,
-        corpus_id,
-        source,
-        error,
-        total,
-        ingested,
-        unchanged,
-        failed,
-        deleted,
-        shortened,
-        ..
-    } = job;
-    let (state, create_time_ms) = (state.into(), job.created_at);
-    Job {
-        job_id,
-        corpus_id,
-        state,
-        error,
-        source,
-        total,
-        ingested,
-        unchanged,
-        failed,
-        deleted,
-        shortened,
-        create_time_ms,
     }
 }

@@ -1,6 +1,6 @@
 //! Builds a corpus's next index from its segments, one segment in memory at a time.
 
-use crate::timing::timed;
+use super::timing::timed;
 use exnav_encoders::Encoders;
 use exnav_index::table::TableReader;
 use exnav_index::{Builder, Entry, Index, Listed};
