@@ -8,6 +8,8 @@ use std::path::PathBuf;
 pub struct Options {
     pub kind: Option<Kind>,
     pub id_column: Option<String>,
+    /// Keeps the spaces around an id and the line endings in it, which a source of items does not.
+    pub verbatim_ids: bool,
     pub text_columns: Vec<String>,
     pub vector_column: Option<String>,
     pub encoding: Option<&'static Encoding>,

@@ -23,7 +23,7 @@ impl Cell {
             Self::Text(text) => {
                 let inside = text.trim().strip_circumfix('[', ']')?;
                 let values = inside
-                    .split([',', ' ', '\n'])
+                    .split([',', ' ', '\n', '\r'])
                     .filter(|value| !value.is_empty());
                 let values: Vec<_> = values
                     .map(|value| value.parse().ok())

@@ -3,6 +3,7 @@
 use super::cell::Cell;
 use super::record::{Place, Record, Visit};
 use super::survey::is_known_name;
+use crate::stream::tidy;
 use crate::{Result, counted};
 use exnav_item::plain;
 
@@ -101,9 +102,9 @@ impl<'a> Grid<'a> {
             .skip(self.skipped);
         let (number, cells) = rows.next().ok_or("it has no header")?;
         let name = |(at, cell)| {
-            Some(text(cell))
+            Some(tidy(text(cell)))
                 .filter(|name| !name.is_empty())
-                .map_or_else(|| format!("column {}", at + 1), String::from)
+                .unwrap_or_else(|| format!("column {}", at + 1))
         };
         let header: Vec<_> = cells.iter().enumerate().map(name).collect();
         let mut seen = std::collections::HashSet::new();

@@ -7,13 +7,14 @@ use super::survey::Survey;
 use super::{dates, edges};
 use crate::source::from_the_start;
 use crate::{Options, Result, Source, counted};
-use exnav_item::{Content, Entry, Ids, Kind, Metadata, RawItem, failure, plain};
+use exnav_item::{Content, Entry, Failure, Ids, Kind, Metadata, RawItem, failure, plain};
 
 /// How each record becomes an item.
 struct Layout {
     survey: Survey,
     kind: Kind,
     id: Option<usize>,
+    verbatim_ids: bool,
     /// The columns of the text, or the one of vectors.
     content: Vec<usize>,
     /// For a table, each numeric column's decimal mark.
@@ -83,6 +84,7 @@ pub(crate) fn open(records: Records, options: &Options) -> Result<Source> {
         survey,
         kind,
         id,
+        verbatim_ids: options.verbatim_ids,
         content,
         marks,
     }
@@ -192,7 +194,10 @@ impl Layout {
                 .get(name)
                 .ok_or_else(|| fail(&id, "the file changed while it was read"))?;
             if Some(at) == self.id {
-                id = cell.text();
+                id = match &cell {
+                    Cell::Text(text) if self.verbatim_ids => text.clone(),
+                    _ => cell.text(),
+                };
             }
             if let Some(part) = self.content.iter().position(|&column| column == at) {
                 parts[part] = Some(cell);
@@ -220,9 +225,13 @@ impl Layout {
             )),
             _ => Ok(Content::Cells),
         };
+        let is_blank = is_footer || matches!(&content, Ok(Content::Text(text)) if text.is_empty());
         let content = content
             .and_then(|content| content.check(self.kind).map(|()| content))
-            .map_err(|reason| fail(&id, &reason))?;
+            .map_err(|reason| Failure {
+                is_blank,
+                ..fail(&id, &reason)
+            })?;
         Ok(RawItem {
             id,
             content,

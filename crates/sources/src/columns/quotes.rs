@@ -12,13 +12,15 @@ enum State {
 }
 
 /// Fails where the `csv` crate would silently join rows: at a quote that is never closed. It also bounds a row,
-/// and ends every line with a line feed alone.
+/// and ends every row with a line feed alone.
 pub(crate) struct QuoteCheck<R> {
     text: R,
     delimiter: u8,
     state: State,
     line: usize,
     opened_on: usize,
+    /// Whether the quoted cell holds a line ending.
+    spans_lines: bool,
     length: usize,
 }
 
@@ -30,6 +32,7 @@ impl<R: io::BufRead> QuoteCheck<R> {
             state: State::CellStart,
             line: 1,
             opened_on: 1,
+            spans_lines: false,
             length: 0,
         }
     }
@@ -48,6 +51,7 @@ impl<R: io::BufRead> QuoteCheck<R> {
             (State::Quoted, _) | (State::AfterQuote, b'"') => State::Quoted,
             (State::CellStart, b'"') => {
                 self.opened_on = self.line;
+                self.spans_lines = false;
                 State::Quoted
             }
             (_, b'\n') => {
@@ -55,9 +59,10 @@ impl<R: io::BufRead> QuoteCheck<R> {
                 State::CellStart
             }
             _ if byte == self.delimiter => State::CellStart,
-            (State::AfterQuote, _) if self.opened_on < self.line => return Err(self.unclosed()),
+            (State::AfterQuote, _) if self.spans_lines => return Err(self.unclosed()),
             _ => State::Bare,
         };
+        self.spans_lines |= matches!(byte, b'\n' | b'\r');
         self.line += usize::from(byte == b'\n');
         if self.length > TEXT_BYTES {
             Err(io::Error::other(format!(
@@ -74,6 +79,9 @@ impl<R: io::BufRead> QuoteCheck<R> {
             return Ok(None);
         };
         self.text.consume(1);
+        if self.state == State::Quoted {
+            return Ok(Some(byte));
+        }
         if byte == b'\r' && self.text.fill_buf()?.first() == Some(&b'\n') {
             self.text.consume(1);
         }
