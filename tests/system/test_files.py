@@ -62,6 +62,18 @@ def test_a_parquet_export_is_read_by_arrow(embedded):
     assert len(rows) == embedded.json("sessions", "progress", session)["results"]
 
 
+def test_a_table_is_exported_to_parquet_with_its_types(embedded):
+    columns = {"id": ["a", "b"], "count": [2**60 + 1, None], "price": [0.1, 7.0], "colour": ["red", "blue"]}
+    pyarrow.parquet.write_table(pyarrow.table(columns), embedded.folder / "t.parquet")
+    embedded.run("ingest", "t.parquet", "--corpus", "t")
+    (embedded.folder / "labels.csv").write_text("id,verdict\na,yes\nb,yes\n")
+    session = embedded.json("import", "labels.csv", "--corpus", "t")["session_id"]
+    embedded.run("export", session, "-o", "results.parquet")
+    assert pyarrow.parquet.read_table(embedded.folder / "results.parquet", columns=list(columns)) == pyarrow.table(
+        columns
+    )
+
+
 @pytest.mark.parametrize("name", ["bomb.csv.gz", "bomb.zip", "row.csv", "nested.json", "vast.npy"])
 def test_input_past_a_limit_is_refused_within_little_memory(embedded, name):
     path, cause = embedded.folder / name, "200 times"

@@ -1,60 +1,8 @@
 //! What the user has said, with enough history to undo it.
 
-use exnav_index::{Key, Row};
-use serde::{Deserialize, Serialize};
+use crate::label::{Label, Verdict};
+use exnav_index::Row;
 use std::collections::BTreeMap;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Relevant,
-    Irrelevant,
-    Skip,
-}
-
-impl Verdict {
-    pub fn of(relevant: bool) -> Self {
-        if relevant {
-            Self::Relevant
-        } else {
-            Self::Irrelevant
-        }
-    }
-
-    pub fn relevant(self) -> Option<bool> {
-        (self != Self::Skip).then_some(self == Self::Relevant)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Label {
-    pub key: Key,
-    pub verdict: Verdict,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub author: String,
-    /// The name of the token that it was sent with.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub token: String,
-    /// A bit for each group of columns that the row fails.
-    #[serde(default, skip_serializing_if = "is_zero")]
-    pub failed_groups: u32,
-}
-
-fn is_zero(mask: &u32) -> bool {
-    *mask == 0
-}
-
-impl Label {
-    pub fn new(key: Key, verdict: Verdict) -> Self {
-        Self {
-            key,
-            verdict,
-            author: String::new(),
-            token: String::new(),
-            failed_groups: 0,
-        }
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Answers {

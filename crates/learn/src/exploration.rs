@@ -1,9 +1,10 @@
 //! One session's state: a pure function of the index, its settings and its events.
 
-use crate::answers::{Answers, Label, Verdict};
+use crate::answers::Answers;
 use crate::ask::{self, Coverage, Question, Strategy};
 use crate::assess::{AuditPlan, History};
 use crate::bags::{BagSummary, Bags, Split};
+use crate::label::{Label, Standing, Verdict};
 use crate::model::{self, Learner, Model, Targets};
 use crate::results::{self, Ranked};
 use crate::tabular::{self, Description, Factorization};
@@ -164,8 +165,12 @@ impl Exploration {
         tabular::describe(self)
     }
 
-    pub fn label_on(&self, row: Row) -> Option<&Label> {
-        self.answers.label(row)
+    pub fn standing(&self, row: Row) -> Option<Standing<'_>> {
+        let key = self.pool.index.key(row);
+        Some(Standing {
+            key,
+            label: self.answers.label(row)?,
+        })
     }
 
     pub fn verdict(&self, row: Row) -> Option<Verdict> {

@@ -4,6 +4,7 @@ mod export;
 mod indexes;
 mod live;
 mod loaded;
+mod log;
 mod page;
 mod rpc;
 

@@ -2,14 +2,14 @@
 
 use crate::compute;
 use crate::indexes::Indexes;
-use crate::loaded::{Filter, Loaded, empty};
+use crate::loaded::{Loaded, empty};
+use crate::log::{Entry, Setup};
 use exnav_index::{Key, Row};
-use exnav_learn::{Event, Exploration, Settings};
+use exnav_learn::{Event, Exploration};
 use exnav_store::{Error as StoreError, Item, Session, Store};
 use exnav_wire::{Result, required, with_retry};
 use moka::future::Cache;
 use moka::policy::EvictionPolicy;
-use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::sync::Arc;
 use tokio::sync::{Mutex, OwnedMappedMutexGuard, OwnedMutexGuard};
@@ -18,40 +18,6 @@ use tokio::sync::{Mutex, OwnedMappedMutexGuard, OwnedMutexGuard};
 const RESERVED_MS: i64 = 10 * 60 * 1000;
 /// A session's weight is kept in steps of this many bytes.
 const WEIGHT_STEP: usize = 1 << 18;
-
-/// A session's settings, as stored.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Setup {
-    pub settings: Settings,
-    pub filter: Filter,
-    pub query_text: String,
-    pub group_names: Vec<String>,
-}
-
-/// One line of a session's log.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Entry {
-    Did {
-        event: Event,
-        #[serde(default, skip_serializing_if = "String::is_empty")]
-        request_id: String,
-    },
-    Asked {
-        author: String,
-        keys: Vec<Key>,
-        at: i64,
-    },
-}
-
-impl From<Event> for Entry {
-    fn from(event: Event) -> Self {
-        Self::Did {
-            event,
-            request_id: String::new(),
-        }
-    }
-}
 
 pub(crate) struct Live {
     store: Store,

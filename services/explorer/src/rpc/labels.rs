@@ -1,5 +1,6 @@
 use super::settings::group_mask;
-use crate::live::{Entry, Live, Setup};
+use crate::live::Live;
+use crate::log::{Entry, Setup, named_groups};
 use crate::{Explorer, compute};
 use exnav_learn::{self as learn, Event};
 use exnav_proto::*;
@@ -20,16 +21,6 @@ pub(super) fn verdict(verdict: Option<learn::Verdict>) -> i32 {
         Some(learn::Verdict::Skip) => Verdict::Skip,
     }
     .into()
-}
-
-pub(super) fn failed_groups(setup: &Setup, label: &learn::Label) -> Vec<String> {
-    setup
-        .group_names
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| label.failed_groups >> at & 1 == 1)
-        .map(|(_, name)| name.clone())
-        .collect()
 }
 
 fn reason(reason: learn::Reason) -> Reason {
@@ -78,6 +69,7 @@ fn label(
         author: author.into(),
         token: caller.name.clone(),
         failed_groups,
+        copies: Vec::new(),
     })
 }
 
@@ -277,7 +269,10 @@ impl Explorer {
                 item_id: item.id.clone(),
                 verdict: verdict(Some(given.verdict)),
                 author: given.author.clone(),
-                failed_groups: failed_groups(&live.session.settings, given),
+                failed_groups: named_groups(
+                    &live.session.settings.group_names,
+                    given.failed_groups,
+                ),
             };
             LabelledItem {
                 item: Some(listed_item(item)),

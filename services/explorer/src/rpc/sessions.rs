@@ -1,6 +1,6 @@
 use super::settings::{LEARNERS, STRATEGIES, settings};
 use crate::Explorer;
-use crate::live::Setup;
+use crate::log::Setup;
 use exnav_learn::{self as learn, Settings};
 use exnav_proto::*;
 use exnav_store::{self as store};

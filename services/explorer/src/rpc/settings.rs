@@ -22,6 +22,13 @@ pub(super) const STRATEGIES: [(Strategy, learn::Strategy); 6] = [
     (Strategy::MostRelevant, learn::Strategy::MostRelevant),
 ];
 
+/// As `--strategy` spells it, such as `most-relevant`. The default has no name.
+pub(super) fn strategy_name(strategy: learn::Strategy) -> Option<String> {
+    let (public, _) = STRATEGIES[1..].iter().find(|pair| pair.1 == strategy)?;
+    let name = public.as_str_name().trim_prefix("STRATEGY_");
+    Some(name.to_lowercase().replace('_', "-"))
+}
+
 pub(super) const LEARNERS: [(Learner, learn::Learner); 5] = [
     (Learner::GaussianProcess, learn::Learner::GaussianProcess),
     (Learner::Gbdt, learn::Learner::BoostedTrees),

@@ -1,0 +1,87 @@
+//! One answer on one item.
+
+use exnav_index::Key;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Relevant,
+    Irrelevant,
+    Skip,
+}
+
+impl Verdict {
+    pub fn of(relevant: bool) -> Self {
+        if relevant {
+            Self::Relevant
+        } else {
+            Self::Irrelevant
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Relevant => "relevant",
+            Self::Irrelevant => "irrelevant",
+            Self::Skip => "skip",
+        }
+    }
+
+    pub fn relevant(self) -> Option<bool> {
+        (self != Self::Skip).then_some(self == Self::Relevant)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    pub key: Key,
+    pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub author: String,
+    /// The name of the token that it was sent with.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub token: String,
+    /// A bit for each group of columns that the row fails.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub failed_groups: u32,
+    /// The item's exact copies, for which the answer counts too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<Key>,
+}
+
+fn is_zero(mask: &u32) -> bool {
+    *mask == 0
+}
+
+impl Label {
+    pub fn new(key: Key, verdict: Verdict) -> Self {
+        Self {
+            key,
+            verdict,
+            author: String::new(),
+            token: String::new(),
+            failed_groups: 0,
+            copies: Vec::new(),
+        }
+    }
+
+    /// Every item that it counts for, its own first.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        std::iter::once(self.key).chain(self.copies.iter().copied())
+    }
+}
+
+/// The label that counts for an item.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Standing<'a> {
+    pub key: Key,
+    pub label: &'a Label,
+}
+
+impl Standing<'_> {
+    /// The item that was answered, if that is only a copy of this one.
+    pub fn copy_of(&self) -> Option<Key> {
+        (self.key != self.label.key).then_some(self.label.key)
+    }
+}
