@@ -9,13 +9,26 @@ use exnav_server::read;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Choosing {
+pub enum Choosing {
     Default,
     MostRelevant,
     Raru,
     Uncertainty,
     RandomizedUncertainty,
     Random,
+}
+
+impl From<Choosing> for Strategy {
+    fn from(choosing: Choosing) -> Self {
+        match choosing {
+            Choosing::Default => Self::Unspecified,
+            Choosing::MostRelevant => Self::MostRelevant,
+            Choosing::Raru => Self::Raru,
+            Choosing::Uncertainty => Self::Uncertainty,
+            Choosing::RandomizedUncertainty => Self::RandomizedUncertainty,
+            Choosing::Random => Self::Random,
+        }
+    }
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -60,14 +73,7 @@ impl Start {
                 latest.session_id
             );
         }
-        let strategy = match self.strategy.unwrap_or(Choosing::Default) {
-            Choosing::Default => Strategy::Unspecified,
-            Choosing::MostRelevant => Strategy::MostRelevant,
-            Choosing::Raru => Strategy::Raru,
-            Choosing::Uncertainty => Strategy::Uncertainty,
-            Choosing::RandomizedUncertainty => Strategy::RandomizedUncertainty,
-            Choosing::Random => Strategy::Random,
-        };
+        let strategy = self.strategy.map_or_default(Strategy::from);
         let image = |path: &PathBuf| {
             Ok(Content {
                 content: Some(content::Content::Image(read(path)?)),

@@ -3,6 +3,7 @@
 mod commands;
 mod corpora;
 mod edits;
+mod exports;
 mod harness;
 mod security;
 mod sessions;

@@ -206,11 +206,12 @@ async fn classes(
     };
     store.scan(corpus.number, visit).await?;
     let mut classes = BTreeMap::<_, Vec<_>>::new();
-    for (label, item) in rows_with(path, "label")? {
-        classes.entry(label).or_default().extend(
-            rows.get(&item.id)
-                .with_context(|| format!("{path}: the corpus has no item {:?}", item.id))?,
-        );
+    for row in rows_with(path, "label")? {
+        let id = row.id.trim();
+        let found = rows
+            .get(id)
+            .with_context(|| format!("{path}: the corpus has no item {id:?}"))?;
+        classes.entry(row.value).or_default().extend(found);
     }
     let (typical, others): (Vec<_>, _) = classes
         .into_values()
