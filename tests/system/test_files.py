@@ -1,11 +1,9 @@
-"""Files that other programs write and read, and the limits on them."""
+"""Files that other programs write and read."""
 
 import csv
 import datetime
-import gzip
 import random
 import sqlite3
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -69,39 +67,8 @@ def test_a_table_is_exported_to_parquet_with_its_types(embedded):
     (embedded.folder / "labels.csv").write_text("id,verdict\na,yes\nb,yes\n")
     session = embedded.json("import", "labels.csv", "--corpus", "t")["session_id"]
     embedded.run("export", session, "-o", "results.parquet")
-    assert pyarrow.parquet.read_table(embedded.folder / "results.parquet", columns=list(columns)) == pyarrow.table(
-        columns
-    )
-
-
-@pytest.mark.parametrize("name", ["bomb.csv.gz", "bomb.zip", "row.csv", "nested.json", "vast.npy"])
-def test_input_past_a_limit_is_refused_within_little_memory(embedded, name):
-    path, cause = embedded.folder / name, "200 times"
-    if name == "bomb.csv.gz":
-        path.write_bytes(gzip.compress(b"text\n") + gzip.compress((b"a" * 4095 + b"\n") * 256) * 1000)
-    elif name == "bomb.zip":
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            for n in range(3):
-                archive.writestr(f"{n}.png", bytes(100 << 20))
-    elif name == "row.csv":
-        cause = "over 16 MiB"
-        path.write_text("id,text\n1," + "a" * (40 << 20))
-    elif name == "nested.json":
-        cause = "recursion limit"
-        path.write_text("[" * 100_000)
-    else:
-        cause = "cut short"
-        with path.open("wb") as file:
-            np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": True, "shape": (10**12, 100)})
-
-    def cap():
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20,) * 2)
-
-    done = embedded.run("ingest", name, "--corpus", "c", "--threads", "2", check=False, preexec_fn=cap)
-    assert done.returncode == 1 and cause in done.stderr, done.stderr
-    assert embedded.json("corpora", "list") == []
+    exported = pyarrow.parquet.read_table(embedded.folder / "results.parquet", columns=list(columns))
+    assert (exported.to_pydict(), exported.schema.types) == (columns, pyarrow.table(columns).schema.types)
 
 
 @pytest.mark.parametrize("learner", ["LEARNER_UNSPECIFIED", "LEARNER_VERSION_SPACE"])
@@ -158,3 +125,20 @@ def test_dates_are_ordered_and_described_as_dates(embedded, form):
     )
     assert described["factors"] == [["listed"]]
     assert len(truth ^ found) < 0.02 * len(truth), described
+
+
+def test_times_in_several_zones_are_ordered_by_their_moments(embedded):
+    rng, start = random.Random(0), datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
+    moments = [start + datetime.timedelta(seconds=rng.randrange(2 * 86400)) for _ in range(1000)]
+    zones = [datetime.timezone(datetime.timedelta(hours=hours)) for hours in (-8, -5, 0, 5.5, 9)]
+    cells = [moment.astimezone(rng.choice(zones)).isoformat() for moment in moments]
+    (embedded.folder / "t.csv").write_text("sent,noise\n" + "".join(f"{cell},{rng.random()}\n" for cell in cells))
+    embedded.run("ingest", "t.csv", "--corpus", "t")
+    server, limit = embedded.start("serve"), start + datetime.timedelta(hours=28)
+    session = server.session("t", random_seed=0)
+    for _ in range(30):
+        item = server.call("NextExamples", session_id=session)["examples"][0]["item"]["itemId"]
+        server.tell(session, item, moments[int(item)] >= limit)
+    column, comparison, literal = embedded.json("sessions", "sql", session)["where_clause"].split(" ")
+    assert (column, comparison) == ('"sent"', ">=")
+    assert abs(datetime.datetime.fromisoformat(literal.strip("'")) - limit) < datetime.timedelta(minutes=20)

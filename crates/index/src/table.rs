@@ -46,7 +46,7 @@ struct Cells {
 }
 
 impl Cells {
-    fn iter(&self) -> impl Iterator<Item = &str> {
+    fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         self.ends.iter().scan(0, |start, &end| {
             Some(&self.text[std::mem::replace(start, end)..end])
         })

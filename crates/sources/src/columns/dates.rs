@@ -19,8 +19,8 @@ const TIMES: [&str; 4] = [" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p"];
 
 /// The date in ISO 8601, if `cell` is one in the given form.
 pub(crate) fn read(cell: &str, form: &str) -> Option<String> {
-    if form == FORMS[0] {
-        return exnav_index::dates::days(cell).map(|_| cell.into());
+    if form == FORMS[0] && exnav_index::dates::days(cell).is_some() {
+        return Some(cell.into());
     }
     // A year of two digits could as well be a day.
     let (date, rest) = NaiveDate::parse_and_remainder(cell, form)
