@@ -11,9 +11,9 @@ mod stream;
 
 pub use open::open;
 pub use options::{Encoding, Options};
-pub use source::{Problem, Source};
+pub use source::{Problem, Source, counted};
 
 /// Counts up whenever a mended reader gives some file's items other ids or other content than a release did.
 pub const READERS_REVISION: u32 = 1;
 
-use source::{Result, counted};
+use source::Result;

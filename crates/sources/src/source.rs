@@ -57,6 +57,6 @@ pub(crate) fn without_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 /// Such as "1 text" or "7 texts".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,5 +1,6 @@
 //! A graph's edges. A graph is embedded as a whole, and its nodes then go on as vectors.
 
+use super::faults::Faults;
 use super::numbers;
 use super::record::{Place, Record, Records};
 use crate::source::from_the_start;
@@ -19,6 +20,7 @@ pub(crate) struct Edges {
     numbers: HashMap<String, u32>,
     edges: Vec<(u32, u32, f32)>,
     failures: Vec<Failure>,
+    faults: Faults,
 }
 
 /// `role` says whether a column holds the sources (0), the targets (1) or the weights (2).
@@ -31,7 +33,7 @@ pub(crate) fn open_columns(
     records(&mut |Record { place, cells }| {
         let mut parts: [String; 3] = Default::default();
         match cells {
-            Err(fault) => edges.fail(place, &fault),
+            Err(fault) => edges.fail(place, &fault)?,
             Ok(cells) => {
                 for (name, cell) in &cells {
                     if let Some(role) = role(name) {
@@ -39,7 +41,7 @@ pub(crate) fn open_columns(
                     }
                 }
                 if !(parts[0].starts_with('#') && parts[1].is_empty()) {
-                    edges.push(place, parts.each_ref().map(String::as_str), options);
+                    edges.push(place, parts.each_ref().map(String::as_str), options)?;
                 }
             }
         }
@@ -53,9 +55,10 @@ impl Edges {
         self.edges.is_empty()
     }
 
-    fn fail(&mut self, place: Place, reason: &str) {
+    fn fail(&mut self, place: Place, reason: &str) -> Result<()> {
         self.failures
             .push(failure("", format!("{place}: {reason}")));
+        self.faults.note(place, reason, self.edges.len())
     }
 
     fn node(&mut self, name: &str) -> u32 {
@@ -68,7 +71,12 @@ impl Edges {
         })
     }
 
-    pub fn push(&mut self, place: Place, [source, target, weight]: [&str; 3], options: &Options) {
+    pub fn push(
+        &mut self,
+        place: Place,
+        [source, target, weight]: [&str; 3],
+        options: &Options,
+    ) -> Result<()> {
         // NetworkX writes a weight as {'weight': 2}.
         let weight = weight
             .trim_matches(['{', '}'])
@@ -89,6 +97,7 @@ impl Edges {
             Some(weight @ 0.0..1e30) => {
                 let edge = (self.node(source), self.node(target), weight);
                 self.edges.push(edge);
+                Ok(())
             }
             _ => self.fail(
                 place,

@@ -26,7 +26,8 @@ pub(crate) fn open(records: Records, options: &Options) -> Result<Source> {
     let remark = records(&mut |record| survey.see(record))?;
     if survey.columns.is_empty() {
         return Err(survey
-            .first_fault
+            .faults
+            .first
             .unwrap_or_else(|| "it holds no items".into())
             .into());
     }

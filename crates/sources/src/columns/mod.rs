@@ -3,6 +3,7 @@
 mod cell;
 mod dates;
 pub(crate) mod edges;
+mod faults;
 pub(crate) mod grid;
 mod layout;
 pub(crate) mod numbers;

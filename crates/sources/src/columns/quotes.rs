@@ -3,6 +3,9 @@
 use exnav_item::TEXT_BYTES;
 use std::io::{self, Read};
 
+/// Four times what a spreadsheet can hold. A cell takes far more memory than its separator.
+const CELLS_A_ROW: usize = 65_536;
+
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     CellStart,
@@ -22,6 +25,7 @@ pub(crate) struct QuoteCheck<R> {
     /// Whether the quoted cell holds a line ending.
     spans_lines: bool,
     length: usize,
+    separators: usize,
 }
 
 impl<R: io::BufRead> QuoteCheck<R> {
@@ -34,6 +38,7 @@ impl<R: io::BufRead> QuoteCheck<R> {
             opened_on: 1,
             spans_lines: false,
             length: 0,
+            separators: 0,
         }
     }
 
@@ -56,18 +61,26 @@ impl<R: io::BufRead> QuoteCheck<R> {
             }
             (_, b'\n') => {
                 self.length = 0;
+                self.separators = 0;
                 State::CellStart
             }
-            _ if byte == self.delimiter => State::CellStart,
+            _ if byte == self.delimiter => {
+                self.separators += 1;
+                State::CellStart
+            }
             (State::AfterQuote, _) if self.spans_lines => return Err(self.unclosed()),
             _ => State::Bare,
         };
         self.spans_lines |= matches!(byte, b'\n' | b'\r');
         self.line += usize::from(byte == b'\n');
+        let line = self.line;
         if self.length > TEXT_BYTES {
             Err(io::Error::other(format!(
-                "line {}: the row is over 16 MiB",
-                self.line
+                "line {line}: the row is over 16 MiB"
+            )))
+        } else if self.separators >= CELLS_A_ROW {
+            Err(io::Error::other(format!(
+                "line {line}: the row has over {CELLS_A_ROW} cells"
             )))
         } else {
             Ok(())

@@ -2,6 +2,7 @@
 
 use super::cell::{Cell, SHORTEST_UNNAMED_VECTOR};
 use super::dates::Forms;
+use super::faults::Faults;
 use super::numbers::Evidence;
 use super::record::Record;
 use crate::{Options, Result};
@@ -80,8 +81,7 @@ pub(crate) struct Survey {
     /// Every spelling of a column's name.
     pub positions: HashMap<String, usize>,
     pub records: usize,
-    pub faults: usize,
-    pub first_fault: Option<String>,
+    pub faults: Faults,
 }
 
 fn words(text: &str) -> usize {
@@ -123,9 +123,8 @@ impl Survey {
     pub fn see(&mut self, Record { place, cells }: Record) -> Result<()> {
         self.records += 1;
         if let Err(fault) = &cells {
-            self.faults += 1;
-            self.first_fault
-                .get_or_insert_with(|| format!("{place}: {fault}"));
+            self.faults
+                .note(place, fault, self.records - 1 - self.faults.count)?;
         }
         for (name, cell) in cells.unwrap_or_default() {
             let position = self.position(name)?;
@@ -180,7 +179,7 @@ impl Survey {
     pub fn id_column(&self, options: &Options) -> Result<Option<usize>> {
         let inferred = self
             .named("id")
-            .filter(|&at| 2 * self.columns[at].filled >= self.records - self.faults);
+            .filter(|&at| 2 * self.columns[at].filled >= self.records - self.faults.count);
         match (&options.id_column, &options.remembered_id_column) {
             (Some(name), _) => self.chosen(name).map(Some),
             (None, Some(name)) => Ok(self.named(name).or(inferred)),

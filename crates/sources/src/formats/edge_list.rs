@@ -10,6 +10,8 @@ use std::borrow::Cow;
 
 /// How many lines tell whether a file is an edge list.
 const LINES_LOOKED_AT: usize = 50;
+/// Two nodes, a weight, and one more to tell that a line is no edge.
+const CELLS_LOOKED_AT: usize = 4;
 
 pub(super) struct EdgeList;
 
@@ -38,7 +40,7 @@ impl Format for EdgeList {
                     },
                     edge,
                     options,
-                );
+                )?;
             }
             Ok(())
         })?;
@@ -65,16 +67,19 @@ fn cells(line: &str) -> Vec<Cow<'_, str>> {
                 .unwrap_or_default();
             record
                 .iter()
+                .take(CELLS_LOOKED_AT)
                 .map(|cell| cell.trim().to_owned().into())
                 .collect()
         }
         Some(delimiter) => line
             .split(char::from(delimiter))
+            .take(CELLS_LOOKED_AT)
             .map(|cell| cell.trim().into())
             .collect(),
         None if line.contains('{') => line.splitn(3, char::is_whitespace).map(Cow::from).collect(),
         None => line
             .split_whitespace()
+            .take(CELLS_LOOKED_AT)
             .take_while(|cell| !cell.starts_with('#'))
             .map(Cow::from)
             .collect(),

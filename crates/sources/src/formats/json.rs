@@ -1,17 +1,26 @@
 //! JSON and JSON Lines.
 
+mod members;
+
 use crate::columns::{self, Cell, Place, Record, Records, SHORTEST_UNNAMED_VECTOR, Visit};
 use crate::format::Format;
 use crate::stream::{File, NOT_UTF8};
 use crate::{Options, Result, Source};
+use exnav_item::COLUMNS;
 use regex::{Captures, Regex};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::io::Read;
 use std::sync::LazyLock;
 
 /// A JSON document is held in memory whole.
 const DOCUMENT_BYTES: u64 = 512 << 20;
+/// A value takes about 70 bytes once it is parsed.
+const VALUES_A_RECORD: usize = 500_000;
+/// Matches a string, so that what is inside one is passed over.
+const STRING: &str = r#""(?:[^"\\]|\\.)*""#;
+const NO_RECORDS: &str = "it must be a list of records, as pandas writes with orient=\"records\", or an object that holds exactly one";
 
 pub(super) struct JsonDocument;
 
@@ -63,7 +72,7 @@ pub(super) fn cell(value: &Value) -> Cell {
 /// Python writes a missing number as a bare `NaN`, which JSON does not allow. It becomes `null`, outside strings.
 fn standard(json: &str) -> Cow<'_, str> {
     static STRING_OR_NAN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#).expect("the pattern is valid")
+        Regex::new(&format!("{STRING}|NaN|-?Infinity")).expect("the pattern is valid")
     });
     if !json.contains("NaN") && !json.contains("Infinity") {
         return json.into();
@@ -93,6 +102,35 @@ fn record<'a>(place: Place, value: &'a Value) -> Record<'a> {
     Record { place, cells }
 }
 
+/// Counts without building them, as a value takes many times the memory of its text.
+fn has_too_many_values(json: &str) -> bool {
+    static STRING_OR_MARK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!(r"{STRING}|[,\[{{]")).expect("the pattern is valid"));
+    json.len() > VALUES_A_RECORD
+        && STRING_OR_MARK
+            .find_iter(json)
+            .nth(VALUES_A_RECORD)
+            .is_some()
+}
+
+/// Parses one record and visits it. Only a record at a time is ever held as values.
+fn visit_text(place: Place, json: &str, visit: Visit) -> Result<()> {
+    let fault = if has_too_many_values(json) {
+        format!("it holds over {VALUES_A_RECORD} values")
+    } else {
+        match serde_json::from_str(json) {
+            Ok(value) => return visit(record(place, &value)),
+            // A document's syntax has been checked by now, so only a limit can fail one of its records.
+            Err(error) if place.unit == "record" => format!("invalid JSON: {error}"),
+            Err(error) => format!("invalid JSON at column {}", error.column()),
+        }
+    };
+    visit(Record {
+        place,
+        cells: Err(fault),
+    })
+}
+
 fn lines(file: File) -> Records {
     Box::new(move |visit: Visit| {
         // Such files are often an ordinary JSON document under another name.
@@ -104,21 +142,15 @@ fn lines(file: File) -> Records {
         {
             return document(file.clone())(visit);
         }
-        file.lines(|number, line| match serde_json::from_str(&standard(line)) {
-            Ok(value) => visit(record(
+        file.lines(|number, line| {
+            visit_text(
                 Place {
                     unit: "line",
                     number,
                 },
-                &value,
-            )),
-            Err(error) => visit(Record {
-                place: Place {
-                    unit: "line",
-                    number,
-                },
-                cells: Err(format!("invalid JSON at column {}", error.column())),
-            }),
+                &standard(line),
+                visit,
+            )
         })?;
         Ok(String::new())
     })
@@ -127,57 +159,80 @@ fn lines(file: File) -> Records {
 /// A list of records, an object that holds one such list, or records one after another.
 fn document(file: File) -> Records {
     Box::new(move |visit: Visit| {
-        let mut bytes = Vec::new();
-        if file
-            .text()?
-            .take(DOCUMENT_BYTES + 1)
-            .read_to_end(&mut bytes)? as u64
-            > DOCUMENT_BYTES
-        {
-            return Err("a JSON document may have at most 512 MiB; JSON Lines has no limit".into());
-        }
-        let line_of = |end: usize| bytes[..end].split(|&byte| byte == b'\n').count();
-        let text = str::from_utf8(&bytes)
-            .map_err(|error| format!("line {} {NOT_UTF8}", line_of(error.valid_up_to())))?;
-        let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(&standard(text))
-            .into_iter()
-            .collect();
-        let values = values.map_err(|error| format!("invalid JSON: {error}"))?;
-        let (records, remark) = match &values[..] {
-            [Value::Array(records)] => (records, String::new()),
-            [Value::Object(fields)] => {
-                let lists = fields
-                    .iter()
-                    .filter_map(|(name, value)| Some((name, value.as_array()?)));
-                match lists
-                    .filter(|(_, list)| list.first().is_some_and(Value::is_object))
-                    .collect::<Vec<_>>()[..]
-                {
-                    [(name, records)] => (records, format!("read from the list {name:?}")),
-                    [] if !fields
-                        .values()
-                        .all(|value| value.is_object() || value.is_array()) =>
-                    {
-                        (&values, String::new())
-                    }
-                    _ => {
-                        return Err(
-                            "it must be a list of records, as pandas writes with orient=\"records\", or an object that holds exactly one".into()
-                        );
-                    }
-                }
-            }
-            _ => (&values, String::new()),
+        let text = whole_text(&file)?;
+        let text = standard(&text);
+        let values = || serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
+        let invalid = |error| format!("invalid JSON: {error}");
+        let mut place = Place {
+            unit: "record",
+            number: 0,
         };
-        records.iter().zip(1..).try_for_each(|(value, number)| {
-            visit(record(
-                Place {
-                    unit: "record",
-                    number,
-                },
-                value,
-            ))
-        })?;
-        Ok(remark)
+        let mut visit_next = |value: &RawValue| {
+            place.number += 1;
+            visit_text(place, value.get(), visit)
+        };
+        let first_two: Vec<_> = values()
+            .take(2)
+            .collect::<Result<_, _>>()
+            .map_err(invalid)?;
+        if let [only] = first_two[..]
+            && let Some((list, remark)) = list_of_records(only)?
+        {
+            members::visit(list, |_, value| visit_next(value))?;
+            return Ok(remark);
+        }
+        for value in values() {
+            visit_next(value.map_err(invalid)?)?;
+        }
+        Ok(String::new())
     })
+}
+
+fn whole_text(file: &File) -> Result<String> {
+    let mut bytes = Vec::new();
+    if file
+        .text()?
+        .take(DOCUMENT_BYTES + 1)
+        .read_to_end(&mut bytes)? as u64
+        > DOCUMENT_BYTES
+    {
+        return Err("a JSON document may have at most 512 MiB; JSON Lines has no limit".into());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        format!(
+            "line {} {NOT_UTF8}",
+            sound.split(|&byte| byte == b'\n').count()
+        )
+        .into()
+    })
+}
+
+/// The list in a document's only value, with a remark for the summary. `None` if that value is itself one record.
+fn list_of_records(value: &RawValue) -> Result<Option<(&RawValue, String)>> {
+    if !value.get().starts_with('{') {
+        return Ok(value.get().starts_with('[').then(|| (value, String::new())));
+    }
+    let (mut lists, mut has_plain_value, mut fields) = (Vec::new(), false, 0);
+    members::visit(value, |name, member| {
+        fields += 1;
+        let json = member.get();
+        has_plain_value |= !json.starts_with(['[', '{']);
+        if json
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim_start().starts_with('{'))
+        {
+            lists.push((member, format!("read from the list {name:?}")));
+        }
+        match fields {
+            ..=COLUMNS => Ok(()),
+            _ if has_plain_value => Err(format!("it has over {COLUMNS} columns").into()),
+            _ => Err(NO_RECORDS.into()),
+        }
+    })?;
+    match lists.len() {
+        0 if has_plain_value => Ok(None),
+        1 => Ok(lists.pop()),
+        _ => Err(NO_RECORDS.into()),
+    }
 }

@@ -3,11 +3,16 @@
 use super::json;
 use crate::columns::{self, Cell, Place, Record, Records, SHORTEST_UNNAMED_VECTOR, Visit};
 use crate::format::Format;
-use crate::stream::File;
+use crate::stream::{EXPANDS_TOO_FAR, File, expansion_limit};
 use crate::{Options, Result, Source};
+use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use std::path::PathBuf;
+
+/// At four bytes a value, this is the usual limit on expansion. It holds for one column of one row group.
+const VALUES_A_BYTE: u64 = 50;
+const VALUES_ALWAYS_ALLOWED: u64 = 4 << 20;
 
 pub(super) struct Parquet;
 
@@ -42,20 +47,26 @@ fn cell(field: &Field) -> Cell {
     }
 }
 
+/// Runs of one value take next to no room even before compression, so the values are counted as well as the bytes.
+fn expands_too_far(groups: &[RowGroupMetaData], file_size: u64) -> bool {
+    let bytes = groups.iter().fold(0, |sum: u64, group| {
+        sum.saturating_add(group.total_byte_size() as u64)
+    });
+    let most_values = file_size
+        .saturating_mul(VALUES_A_BYTE)
+        .max(VALUES_ALWAYS_ALLOWED);
+    let mut chunks = groups.iter().flat_map(RowGroupMetaData::columns);
+    bytes > expansion_limit(file_size)
+        || chunks.any(|chunk| chunk.num_values() as u64 > most_values)
+}
+
 fn records(path: PathBuf) -> Records {
     Box::new(move |visit: Visit| {
         let file = std::fs::File::open(&path)?;
-        let limit = crate::stream::expansion_limit(file.metadata()?.len());
+        let size = file.metadata()?.len();
         let reader = SerializedFileReader::new(file)?;
-        if reader
-            .metadata()
-            .row_groups()
-            .iter()
-            .map(|group| group.total_byte_size() as u64)
-            .sum::<u64>()
-            > limit
-        {
-            return Err(crate::stream::EXPANDS_TOO_FAR.into());
+        if expands_too_far(reader.metadata().row_groups(), size) {
+            return Err(EXPANDS_TOO_FAR.into());
         }
         for (row, number) in reader.get_row_iter(None)?.zip(1..) {
             let row = row?;
