@@ -1,3 +1,4 @@
+use super::confirm::Confirm;
 use super::{Context, PAGE};
 use crate::client::all_pages;
 use crate::output::{self, word};
@@ -13,7 +14,11 @@ pub enum Corpora {
     /// Describe a corpus
     Show { corpus: String },
     /// Delete a corpus with its items, jobs and sessions
-    Delete { corpus: String },
+    Delete {
+        corpus: String,
+        #[command(flatten)]
+        confirm: Confirm,
+    },
     /// Print one item
     Item { corpus: String, id: String },
     /// Delete items from a corpus
@@ -64,7 +69,8 @@ impl Corpora {
                     .corpus
                     .unwrap_or_default(),
             ),
-            Self::Delete { corpus } => {
+            Self::Delete { corpus, confirm } => {
+                confirm.corpus(&mut context.client, corpus).await?;
                 let response = client
                     .delete_corpus(DeleteCorpusRequest {
                         corpus_id: corpus.clone(),

@@ -1,5 +1,6 @@
 //! What an operator does over gRPC, as commands.
 
+mod confirm;
 mod corpora;
 mod jobs;
 mod sessions;

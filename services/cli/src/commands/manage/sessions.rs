@@ -1,3 +1,4 @@
+use super::confirm::Confirm;
 use super::{Context, PAGE};
 use crate::client::all_pages;
 use crate::commands::terminal;
@@ -28,11 +29,15 @@ pub enum Sessions {
     /// Copy a session with all its answers
     Fork { session: String },
     /// Delete a session and its labels
-    Delete { session: String },
+    Delete {
+        session: String,
+        #[command(flatten)]
+        confirm: Confirm,
+    },
 }
 
 impl Sessions {
-    pub async fn run(&self, context: Context) -> Result<()> {
+    pub async fn run(&self, mut context: Context) -> Result<()> {
         let mut client = context.client.explorer.clone();
         match self {
             Self::List { corpus } => {
@@ -127,7 +132,8 @@ impl Sessions {
                     .unwrap_or_default();
                 context.say(&fork, &fork.session_id)
             }
-            Self::Delete { session } => {
+            Self::Delete { session, confirm } => {
+                confirm.session(&mut context.client, session).await?;
                 let response = client
                     .delete_session(DeleteSessionRequest {
                         session_id: session.clone(),
