@@ -2,12 +2,14 @@
 
 import json
 import os
+import sqlite3
 import ssl
 import subprocess
 import time
 import urllib.error
 import urllib.request
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -60,6 +62,10 @@ def create_database(*options):
 
 
 def query(site, sql):
+    """The first column of what a statement gives on the site's catalog, as texts."""
+    if "EXNAV_DATABASE_URL" not in site.environment:
+        with closing(sqlite3.connect(site.folder / "data/catalog.sqlite", isolation_level=None)) as catalog:
+            return [str(row[0]) for row in catalog.execute(sql)]
     command = [f"{os.environ['TEST_TOOLS']}/psql", "-At", site.environment["EXNAV_DATABASE_URL"], "-c", sql]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 

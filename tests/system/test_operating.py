@@ -3,13 +3,11 @@
 import http.client
 import json
 import os
-import shutil
 import signal
-import sqlite3
 import subprocess
 
 import pytest
-from harness import TICKETS, Refused, create_database, direct, status_of, until
+from harness import TICKETS, Refused, direct, status_of, until
 
 
 def put_object(key, file):
@@ -117,35 +115,3 @@ def test_a_source_may_be_an_s3_prefix_or_object_under_a_root(cluster):
     )
     for outside in "s3://exnav/in-private", "s3://exnav/in/../in-private":
         assert cluster.run("ingest", outside, "--corpus", "x", "--server", address, check=False).returncode == 1
-
-
-def test_a_backup_taken_while_serving_restores_whole(site):
-    site.run("ingest", TICKETS, "--corpus", "tickets")
-    server = site.start("serve")
-    session = server.session("tickets")
-    server.tell(session, "T001")
-    expected = server.call("ListResults", session_id=session)
-    if url := site.environment.get("EXNAV_DATABASE_URL"):
-        tools, restored = os.environ["TEST_TOOLS"], create_database()
-        subprocess.run(
-            f"{tools}/pg_dump --format custom {url} | {tools}/pg_restore --dbname {restored}", shell=True, check=True
-        )
-        import pyarrow.fs
-
-        s3 = pyarrow.fs.S3FileSystem(endpoint_override=os.environ["AWS_ENDPOINT"], region="us-east-1")
-        blobs = site.environment["EXNAV_BLOB_URL"]
-        pyarrow.fs.copy_files(blobs[5:], f"{blobs[5:]}-copy", source_filesystem=s3, destination_filesystem=s3)
-        variables = {"EXNAV_DATABASE_URL": restored, "EXNAV_BLOB_URL": f"{blobs}-copy"}
-    else:
-        (copy := site.folder / "copy").mkdir()
-        with (
-            sqlite3.connect(site.folder / "data/catalog.sqlite") as live,
-            sqlite3.connect(copy / "catalog.sqlite") as backup,
-        ):
-            live.backup(backup)
-        shutil.copytree(site.folder / "data/blobs", copy / "blobs")
-        variables = {"EXNAV_DATA_DIR": str(copy)}
-    server.call("DeleteCorpus", corpus_id="tickets")
-    restored_server = site.start("serve", **variables)
-    assert restored_server.call("ListResults", session_id=session) == expected
-    assert len(restored_server.call("SearchSimilar", corpus_id="tickets", query={"item_id": "T001"})["matches"]) == 10

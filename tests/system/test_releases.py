@@ -11,7 +11,7 @@ import subprocess
 
 import pytest
 from contents import contents, tokens
-from harness import ROOT, create_database
+from harness import ROOT, create_database, query, until
 from make_release import SOURCES
 
 RELEASES = sorted(folder for folder in (ROOT / "tests/releases").iterdir() if folder.is_dir())
@@ -102,11 +102,11 @@ def test_the_waiting_job_finishes_and_old_vectors_agree_with_new_ones(old, relea
     assert "waiting" in [result["item"]["itemId"] for result in results]
 
     text = server.call("GetItem", corpus_id="texts", item_id="T002")["item"]["text"]
-    for corpus, query, item in (
+    for corpus, flags, item in (
         ("texts", ["--text", text], "T002"),
         ("photos", ["--image", release / "sources/photos/4.png"], "4.png"),
     ):
-        best = old.json("search", "--corpus", corpus, *query)[0]
+        best = old.json("search", "--corpus", corpus, *flags)[0]
         assert best["item_id"] == item and best["score"] > 0.99
 
 
@@ -120,6 +120,15 @@ def test_ingesting_the_same_sources_embeds_nothing(old, release):
         assert (job["ingested"], job["deleted"], job["unchanged"]) == (0, 0, job["total"] - job["failed"]), corpus
     for stored in old.expected["contents"]["sessions"]:
         assert server.labelled(stored["session"]["sessionId"]) == [label["itemId"] for label in stored["labels"]]
+
+
+def test_a_table_with_zoned_times_is_indexed_again(old):
+    query(old, """UPDATE items SET metadata = replace(metadata, '","price', 'T23:00:00-05:00","price')""")
+    blob = "SELECT index_blob FROM corpora WHERE id = 'table'"
+    before = query(old, blob)
+    server = old.start("serve")
+    until(lambda: query(old, blob) != before)
+    assert server.call("DescribeResults", session_id=session_named(server, "column groups"))["whereClause"]
 
 
 def test_the_contract_breaks_neither_the_wire_nor_json(release):

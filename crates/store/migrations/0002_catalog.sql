@@ -33,3 +33,23 @@ ALTER TABLE jobs ADD COLUMN updated BIGINT NOT NULL DEFAULT 0;
 
 -- How often the store has failed the task, as opposed to how often its worker has died.
 ALTER TABLE tasks ADD COLUMN setbacks BIGINT NOT NULL DEFAULT 0;
+
+-- Version 1 passed over the zones of a table's times, so tables that may have some are indexed again.
+UPDATE corpora SET changes = changes + 1, wanted_changes = changes + 1
+WHERE id IS NOT NULL AND profile LIKE '%"kind":"table"%' AND EXISTS (
+    SELECT 1 FROM items WHERE corpus = number AND metadata LIKE '%"____-__-_____:__%'
+);
+INSERT INTO tasks (corpus, first_place, queued_at)
+SELECT number, -1, created_at FROM corpora WHERE wanted_changes > indexed_changes
+ON CONFLICT DO NOTHING;
+
+-- While a hold lasts, no blob is deleted, so that a backup can copy all that its snapshot refers to.
+CREATE TABLE holds (
+    id TEXT PRIMARY KEY,
+    held_until BIGINT NOT NULL
+);
+
+-- The blobs that are to be deleted once no hold is left.
+CREATE TABLE spared (
+    blob TEXT PRIMARY KEY
+);

@@ -64,6 +64,11 @@ impl Blobs {
         Ok(tempfile::tempfile_in(&self.scratch)?)
     }
 
+    /// A folder that is removed when it is dropped.
+    pub(crate) fn scratch_folder(&self) -> Result<tempfile::TempDir> {
+        Ok(tempfile::tempdir_in(&self.scratch)?)
+    }
+
     pub async fn put(&self, kind: &str, bytes: Vec<u8>) -> Result<String> {
         let name = self.new_name(kind, xxh3_128(&bytes));
         self.objects
@@ -75,14 +80,26 @@ impl Blobs {
     pub async fn put_file(&self, kind: &str, file: File) -> Result<String> {
         let (file, checksum) = checksum(file).await?;
         let name = self.new_name(kind, checksum);
-        let mut upload = BufWriter::new(self.objects.clone(), name.as_str().into());
+        self.upload(&name, file).await?;
+        Ok(name)
+    }
+
+    /// Copies another store's blob under its own name. Returns its size.
+    pub(crate) async fn copy_from(&self, other: &Self, name: &str) -> Result<u64> {
+        let file = other.fetch(name).await?;
+        let size = file.metadata()?.len();
+        self.upload(name, file).await?;
+        Ok(size)
+    }
+
+    async fn upload(&self, name: &str, file: File) -> Result<()> {
+        let mut upload = BufWriter::new(self.objects.clone(), name.into());
         let mut file = tokio::io::BufReader::with_capacity(CHUNK, tokio::fs::File::from_std(file));
         if let Err(error) = tokio::io::copy_buf(&mut file, &mut upload).await {
             upload.abort().await.ok();
             return Err(error.into());
         }
-        upload.shutdown().await?;
-        Ok(name)
+        Ok(upload.shutdown().await?)
     }
 
     fn new_name(&self, kind: &str, checksum: u128) -> String {
@@ -105,8 +122,14 @@ impl Blobs {
         mapped.map_err(|error| Error::clone(&error))
     }
 
-    /// Maps a blob into memory, by way of a scratch file if it is remote.
     pub async fn map(&self, name: &str) -> Result<Mmap> {
+        let file = self.fetch(name).await?;
+        // SAFETY: blobs are never changed once written.
+        Ok(unsafe { Mmap::map(&file) }?)
+    }
+
+    /// A blob as a verified file, which is a scratch file if the blob is remote.
+    async fn fetch(&self, name: &str) -> Result<File> {
         let object = match self.objects.get(&name.into()).await {
             // S3 answers the same for a bucket that is away, which only a listing tells apart.
             Err(object_store::Error::NotFound { .. }) => {
@@ -129,12 +152,11 @@ impl Blobs {
         if !name.ends_with(&format!("{checksum:032x}")) {
             return Err(Error::Damaged(format!("blob {name}")));
         }
-        // SAFETY: blobs are never changed once written.
-        Ok(unsafe { Mmap::map(&file) }?)
+        Ok(file)
     }
 
     /// Deletes what it can. Whatever is left is unreferenced, and is collected later.
-    pub async fn discard(&self, names: impl IntoIterator<Item = String>) {
+    pub(crate) async fn discard(&self, names: impl IntoIterator<Item = String>) {
         for name in names.into_iter().collect::<Vec<_>>() {
             self.mapped.invalidate(&name).await;
             match self.objects.delete(&name.as_str().into()).await {
@@ -187,7 +209,7 @@ impl Blobs {
 }
 
 /// Reads rather than maps, so that a large file does not become resident. Leaves the file rewound.
-async fn checksum(mut file: File) -> Result<(File, u128)> {
+pub(crate) async fn checksum(mut file: File) -> Result<(File, u128)> {
     tokio::task::spawn_blocking(move || {
         let (mut hasher, mut chunk) = (Xxh3::new(), vec![0; CHUNK]);
         file.rewind()?;

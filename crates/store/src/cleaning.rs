@@ -8,6 +8,8 @@ use std::time::Duration;
 
 /// Items deleted in one transaction, so that labels never wait long for the write lock.
 const PURGE_BATCH: i64 = 10_000;
+/// Stands for every corpus's number.
+pub(crate) const ALL_CORPORA: i64 = -1;
 
 impl Store {
     /// Removes the rows and blobs of a corpus that has lost its id.
@@ -27,12 +29,16 @@ impl Store {
             .bind(corpus)
             .execute(&self.writer)
             .await?;
-        self.blobs.discard(blobs).await;
+        self.discard(blobs).await;
         self.scrub().await
     }
 
     /// Drops the copies of deleted rows that the database itself keeps.
     pub(crate) async fn scrub(&self) -> Result<()> {
+        // A backup's snapshot still needs them, and waiting for it would hold up every label.
+        if self.is_held().await? {
+            return Ok(());
+        }
         let sql = if self.is_sqlite {
             "PRAGMA wal_checkpoint(TRUNCATE)"
         } else {
@@ -41,8 +47,7 @@ impl Store {
         Ok(sqlx::raw_sql(sql).execute(&self.writer).await.map(drop)?)
     }
 
-    /// The blobs of one corpus, or with a negative number of all.
-    async fn referenced_blobs(&self, corpus: i64) -> Result<HashSet<String>> {
+    pub(crate) async fn referenced_blobs(&self, corpus: i64) -> Result<HashSet<String>> {
         let select = "SELECT blob FROM (SELECT corpus, blob FROM segments UNION ALL SELECT corpus, blob FROM tasks
                       UNION ALL SELECT number, index_blob FROM corpora) AS blobs
                       WHERE blob IS NOT NULL AND ($1 < 0 OR corpus = $1)";
@@ -75,7 +80,7 @@ impl Store {
         if !names.is_empty() {
             let referenced = self.referenced_blobs(corpus).await?;
             names.retain(|name| !referenced.contains(name));
-            self.blobs.discard(names).await;
+            self.discard(names).await;
         }
         Ok(())
     }
@@ -112,15 +117,16 @@ impl Store {
         {
             self.purge(corpus).await?;
         }
+        self.discard_spared().await?;
         self.blobs.discard_unfinished(grace).await?;
         let mut old = self
             .blobs
             .written_by(now() - grace.as_millis() as i64)
             .await?;
-        let referenced = self.referenced_blobs(-1).await?;
+        let referenced = self.referenced_blobs(ALL_CORPORA).await?;
         old.retain(|name| !referenced.contains(name));
         let count = old.len();
-        self.blobs.discard(old).await;
+        self.discard(old).await;
         Ok(count)
     }
 }

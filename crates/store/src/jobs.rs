@@ -108,7 +108,7 @@ impl Store {
             .bind(expected as i64);
         insert.execute(&mut *transaction).await?;
         transaction.commit().await?;
-        self.blobs.discard(shards).await;
+        self.discard(shards).await;
         self.job(&id).await
     }
 
@@ -219,7 +219,7 @@ impl Store {
         .await?;
         request_index(&mut transaction, job.corpus).await?;
         transaction.commit().await?;
-        self.blobs.discard(shards).await;
+        self.discard(shards).await;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 //!
 //! One body of queries serves SQLite and PostgreSQL, and one blob API serves a folder and S3.
 
+mod backup;
 mod blobs;
 mod changes;
 mod cleaning;
@@ -9,6 +10,7 @@ mod connect;
 mod corpora;
 mod departures;
 mod error;
+mod holds;
 mod items;
 mod jobs;
 mod outcomes;
@@ -19,6 +21,7 @@ mod sessions;
 mod staging;
 mod tasks;
 
+pub use backup::Manifest;
 pub use blobs::Blobs;
 pub use changes::Update;
 pub use connect::Location;

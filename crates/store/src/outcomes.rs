@@ -69,7 +69,7 @@ impl Store {
         record_failures(&mut transaction, &job, &embedded.failures).await?;
         advance(&mut transaction, task.corpus, &job).await?;
         transaction.commit().await?;
-        self.blobs.discard([shard_blob]).await;
+        self.discard([shard_blob]).await;
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl Store {
             .await?;
         }
         transaction.commit().await?;
-        self.blobs.discard([shard_blob]).await;
+        self.discard([shard_blob]).await;
         Ok(())
     }
 
@@ -128,7 +128,7 @@ impl Store {
         }
         reconcile(&mut transaction, task.corpus).await?;
         transaction.commit().await?;
-        self.blobs.discard(obsolete).await;
+        self.discard(obsolete).await;
         if !publication.compacted.is_empty() {
             self.scrub().await?;
         }

@@ -1,5 +1,6 @@
 //! One module a command, or a family of them.
 
+mod backup;
 mod explore;
 mod export;
 mod fetch;
@@ -46,6 +47,10 @@ pub enum Command {
     Sessions(manage::Family<manage::Sessions>),
     /// List, watch and cancel jobs, and see what failed
     Jobs(manage::Family<manage::Jobs>),
+    /// Copy the whole store into a new folder, while it is in use
+    Backup(backup::Backup),
+    /// Fill an empty store, embedded or not, from a backup
+    Restore(backup::Backup),
     /// Download ONNX Runtime and the chosen models, for use without a network
     Fetch(fetch::Fetch),
     /// Print completions for a shell
@@ -74,6 +79,8 @@ impl Command {
             Self::Corpora(family) => family.action.run(family.context(&setup).await?).await,
             Self::Sessions(family) => family.action.run(family.context(&setup).await?).await,
             Self::Jobs(family) => family.action.run(family.context(&setup).await?).await,
+            Self::Backup(command) => command.write(setup).await,
+            Self::Restore(command) => command.restore(setup).await,
             Self::Fetch(command) => command.run(setup).await,
             Self::Completions { shell } => {
                 let mut script = Vec::new();
