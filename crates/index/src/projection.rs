@@ -125,3 +125,32 @@ impl Projection {
         &self.variances
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_projection_finds_the_exact_principal_variances() {
+        // The columns of a Hadamard matrix are orthogonal and centred, so scaling them sets the spectrum exactly.
+        let sign = |row: usize, column: usize| {
+            if (row & column).count_ones().is_multiple_of(2) {
+                1.0
+            } else {
+                -1.0
+            }
+        };
+        let scaled =
+            Array2::from_shape_fn((256, 200), |(row, i)| sign(row, i + 1) / (i + 1) as f32);
+        let rotation = Array2::from_shape_fn((200, 256), |(i, j)| sign(i, j) / 16.0);
+        let projection = Projection::fit(scaled.dot(&rotation).view());
+        assert_eq!(projection.variances().len(), 128);
+        assert!(
+            projection
+                .variances()
+                .iter()
+                .zip(1..)
+                .all(|(variance, i)| (variance * (i * i) as f32 - 1.0).abs() < 0.01)
+        );
+    }
+}

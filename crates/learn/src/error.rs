@@ -5,4 +5,6 @@ pub enum Error {
     UnknownBag(String),
     #[error("bag {0:?} cannot be split: it is split already, or its items are too alike")]
     Indivisible(String),
+    #[error("the learner needs {0}")]
+    Tuning(&'static str),
 }

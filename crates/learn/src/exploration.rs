@@ -1,65 +1,58 @@
 //! One session's state: a pure function of the index, its settings and its events.
 
 use crate::answers::Answers;
-use crate::ask::{self, Coverage, Question, Strategy};
-use crate::assess::{AuditPlan, History};
-use crate::bags::{BagSummary, Bags, Split};
+use crate::ask::{self, Pending, Question};
+use crate::assess::{self, AuditReport, Description, Ground, History, Progress};
+use crate::bags::{BagSummary, Bags};
+use crate::error::Error;
+use crate::event::{AuditPlan, Event, Split};
 use crate::label::{Label, Standing, Verdict};
-use crate::model::{self, Learner, Model, Targets};
+use crate::model::{self, Model, Recipe};
 use crate::results::{self, Ranked};
-use crate::tabular::{self, Description, Factorization};
-use crate::{Error, Outsider, Pool};
+use crate::settings::Settings;
+use crate::space::{Coverage, Leads, Outsider, Pool, Targets};
+use crate::view::SessionView;
 use exnav_index::{Key, Row};
-use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
-    pub strategy: Strategy,
-    pub learner: Learner,
-    pub seed: u64,
-    /// Where to look first. It may be wrong.
-    pub hint: Option<Outsider>,
-    /// Things from outside the corpus that are relevant.
-    pub examples: Vec<Outsider>,
-    pub factorization: Factorization,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Event {
-    Labels(Vec<Label>),
-    /// Takes back an author's latest label on an item.
-    Undo {
-        key: Key,
-        author: String,
-    },
-    Split(Split),
-    Prune(Vec<String>),
-    Restore(Vec<String>),
-    Audit(AuditPlan),
-}
+/// What a label takes in the ledger and in the map of rows, with a short author's name.
+const BYTES_A_LABEL: usize = 250;
 
 pub struct Exploration {
-    pub(crate) pool: Arc<Pool>,
-    pub(crate) settings: Settings,
-    pub(crate) answers: Answers,
-    pub(crate) model: Box<dyn Model>,
-    pub(crate) coverage: Coverage,
-    pub(crate) bags: Bags,
+    pool: Arc<Pool>,
+    settings: Settings,
+    answers: Answers,
+    model: Box<dyn Model>,
+    coverage: Coverage,
+    bags: Bags,
     /// The item whose answer has just been undone, which is the next question.
-    pub(crate) reopened: Option<Row>,
+    reopened: Option<Row>,
     /// Bags that a "yes" brought back, which undoing it prunes again.
     restored_by: Vec<(Row, String)>,
-    pub(crate) history: History,
-    pub(crate) audit: Option<AuditPlan>,
+    history: History,
+    audit: Option<AuditPlan>,
     results: OnceLock<Vec<Ranked>>,
 }
 
+fn leads(settings: &Settings) -> Leads<'_> {
+    Leads {
+        hint: settings.hint.as_ref(),
+        examples: &settings.examples,
+    }
+}
+
+/// Changes.
 impl Exploration {
     pub fn new(pool: Arc<Pool>, settings: Settings) -> Self {
+        let recipe = Recipe {
+            pool: pool.clone(),
+            seed: settings.seed,
+            leads: leads(&settings),
+            factorization: &settings.factorization,
+            is_reading: settings.strategy.is_reading(),
+        };
         Self {
-            model: model::new(pool.clone(), &settings),
+            model: model::new(settings.learner, recipe),
             coverage: Coverage::new(&pool),
             bags: Bags::new(&pool),
             answers: Answers::default(),
@@ -76,32 +69,41 @@ impl Exploration {
     pub fn apply(&mut self, event: &Event) {
         self.results.take();
         match event {
-            Event::Labels(labels) => labels.iter().for_each(|label| self.label(label)),
+            Event::Labels(labels) => {
+                for label in labels {
+                    self.label(label);
+                }
+            }
             Event::Undo { key, author } => self.undo(*key, author),
             Event::Split(split) => self.bags.divide(&self.pool, split),
-            Event::Prune(ids) => ids.iter().for_each(|id| self.bags.set_pruned(id, true)),
+            Event::Prune(ids) => self.set_pruned(ids, true),
             Event::Restore(ids) => {
-                ids.iter().for_each(|id| self.bags.set_pruned(id, false));
+                self.set_pruned(ids, false);
                 self.restored_by.retain(|(_, bag)| !ids.contains(bag));
             }
             Event::Audit(plan) => self.audit = Some(plan.clone()),
         }
-        if self.history.is_due(self.answers.history.len()) {
-            self.history
-                .record(self.answers.history.len(), self.snapshot());
+        if let Some(snapshot) = self.history.snapshot_if_due(self.view()) {
+            self.history.record(snapshot);
+        }
+    }
+
+    fn set_pruned(&mut self, ids: &[String], pruned: bool) {
+        for id in ids {
+            self.bags.set_pruned(id, pruned);
         }
     }
 
     fn label(&mut self, label: &Label) {
-        let row = self.pool.index.row(label.key);
-        self.answers.push(label.clone(), row);
         self.reopened = None;
-        let Some(row) = row else { return };
+        let Some(row) = self.answers.push(label.clone(), &self.pool.index) else {
+            return;
+        };
         if self.answers.times_answered(row) == 1 {
-            self.coverage.cover(&self.pool, row, 1);
+            self.coverage.cover(&self.pool, row);
         }
-        if let (Verdict::Relevant, Some(bag)) =
-            (label.verdict, self.pruned_bag(row).map(String::from))
+        if label.verdict == Verdict::Relevant
+            && let Some(bag) = self.pruned_bag(row).map(String::from)
         {
             self.bags.set_pruned(&bag, false);
             self.restored_by.push((row, bag));
@@ -110,22 +112,32 @@ impl Exploration {
     }
 
     fn undo(&mut self, key: Key, author: &str) {
-        let position = self
-            .answers
-            .history
-            .iter()
-            .rposition(|(label, _)| label.key == key && label.author == author);
-        let Some(row) = position.and_then(|position| self.answers.remove(position)) else {
+        let Some(row) = self.answers.withdraw(key, author) else {
             return;
         };
         if self.answers.times_answered(row) == 0 {
-            self.coverage.cover(&self.pool, row, -1);
+            self.coverage.uncover(&self.pool, row);
             self.reopened = Some(row);
         }
         for (_, bag) in self.restored_by.extract_if(.., |(cause, _)| *cause == row) {
             self.bags.set_pruned(&bag, true);
         }
         self.model.observe(row, &self.answers);
+    }
+}
+
+/// Questions and results.
+impl Exploration {
+    pub(crate) fn view(&self) -> SessionView<'_> {
+        SessionView {
+            pool: &self.pool,
+            model: &*self.model,
+            answers: &self.answers,
+            coverage: &self.coverage,
+            bags: &self.bags,
+            leads: leads(&self.settings),
+            seed: self.settings.seed,
+        }
     }
 
     pub fn pool(&self) -> &Arc<Pool> {
@@ -134,21 +146,24 @@ impl Exploration {
 
     /// Up to `count` varied questions, none of them in `taken`. Fewer come only when the items run out.
     pub fn questions(&self, count: usize, taken: &[Row]) -> Vec<Question> {
-        ask::questions(self, count, taken)
+        let pending = Pending {
+            reopened: self.reopened,
+            audited: self
+                .audit
+                .as_ref()
+                .map_or_default(|audit| &audit.questions[..]),
+        };
+        ask::questions(self.view(), self.settings.strategy, pending, count, taken)
     }
 
     /// The items believed relevant, likeliest first. Answers override the model.
     pub fn results(&self) -> &[Ranked] {
-        self.results
-            .get_or_init(|| results::ranked(self, results::likely_rows(self)))
+        self.results.get_or_init(|| results::find(self.view()))
     }
 
     /// The same from a scan of every item: the reference that [`Self::results`] is measured against.
     pub fn exhaustive_results(&self) -> Vec<Ranked> {
-        results::ranked(
-            self,
-            results::positive(self, &self.pool.rows().collect::<Vec<_>>()),
-        )
+        results::find_exhaustively(self.view())
     }
 
     /// The model's own view, whatever the answers on these rows.
@@ -160,15 +175,25 @@ impl Exploration {
         self.model.probabilities(Targets::Outsiders(outsiders))
     }
 
-    /// The results of a session on a table, as SQL.
-    pub fn describe(&self) -> Description {
-        tabular::describe(self)
+    /// Roughly the memory held, apart from a pool that is shared.
+    pub fn bytes(&self) -> usize {
+        let results = self
+            .results
+            .get()
+            .map_or_default(|results| size_of_val(&results[..]));
+        self.model.bytes()
+            + self.pool.own_bytes()
+            + self.coverage.bytes()
+            + results
+            + BYTES_A_LABEL * self.answers.len()
     }
+}
 
+/// Labels and bags.
+impl Exploration {
     pub fn standing(&self, row: Row) -> Option<Standing<'_>> {
-        let key = self.pool.index.key(row);
         Some(Standing {
-            key,
+            key: self.pool.index.key(row),
             label: self.answers.label(row)?,
         })
     }
@@ -179,20 +204,15 @@ impl Exploration {
 
     /// The labels in force with their rows, oldest first.
     pub fn labels(&self) -> Vec<(Row, &Label)> {
-        let mut standing: Vec<_> = self.answers.standing().collect();
-        standing.sort_unstable_by_key(|(_, position, _)| *position);
-        standing
-            .into_iter()
-            .map(|(row, _, label)| (row, label))
-            .collect()
+        self.answers.in_force()
     }
 
     /// The latest label by `author` on an item that still exists.
     pub fn latest_label(&self, author: &str) -> Option<&Label> {
-        let mut latest_first = self.answers.history.iter().rev();
-        latest_first
-            .find(|(label, row)| row.is_some() && label.author == author)
-            .map(|(label, _)| label)
+        self.answers
+            .latest()
+            .map(|(_, label)| label)
+            .find(|label| label.author == author)
     }
 
     /// How to divide a bag, or the corpus if `parent` is empty. Apply it as [`Event::Split`].
@@ -208,26 +228,38 @@ impl Exploration {
         self.bags.summaries(&self.pool, examples)
     }
 
-    pub(crate) fn is_pruned(&self, row: Row) -> bool {
-        self.bags.is_pruned(self.pool.index.cell_of(row))
-    }
-
     pub fn pruned_bag(&self, row: Row) -> Option<&str> {
-        self.is_pruned(row)
-            .then(|| self.bags.id_of(self.pool.index.cell_of(row)))
-            .flatten()
+        let cell = self.pool.index.cell_of(row);
+        self.bags.is_pruned(cell).then(|| self.bags.id_of(cell))?
+    }
+}
+
+/// How good the results are.
+impl Exploration {
+    pub fn progress(&self) -> Progress {
+        assess::progress(
+            self.view(),
+            &self.history,
+            self.settings.strategy.is_reading(),
+        )
     }
 
-    /// Roughly the memory held, apart from a pool that is shared.
-    pub fn bytes(&self) -> usize {
-        let results = self
-            .results
-            .get()
-            .map_or_default(|results| size_of_val(&results[..]));
-        self.model.bytes()
-            + self.pool.own_bytes()
-            + results
-            + 150 * self.answers.history.len()
-            + 8 * self.pool.sample.len()
+    pub fn map(&self) -> Vec<([f32; 2], Ground)> {
+        assess::map(self.view())
+    }
+
+    /// Draws an audit's questions. Apply it as [`Event::Audit`].
+    pub fn plan_audit(&self, questions: usize) -> AuditPlan {
+        assess::plan_audit(self.view(), self.results(), questions)
+    }
+
+    /// The latest audit, by the answers so far.
+    pub fn audit(&self) -> Option<AuditReport> {
+        Some(assess::report_audit(self.view(), self.audit.as_ref()?))
+    }
+
+    /// The results of a session on a table, as SQL.
+    pub fn describe(&self) -> Description {
+        assess::describe(self.view(), self.results(), &self.settings.factorization)
     }
 }

@@ -1,6 +1,6 @@
 //! The labels that have not been undone, by key. It needs no index, so it also holds those whose items have gone.
 
-use crate::Event;
+use crate::event::Event;
 use crate::label::{Label, Standing};
 use exnav_index::Key;
 use std::collections::HashSet;
@@ -24,6 +24,14 @@ impl Ledger {
         ledger
     }
 
+    pub(crate) fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    pub(crate) fn record(&mut self, label: Label) {
+        self.labels.push(label);
+    }
+
     /// Takes back an author's latest label on an item, and returns it with the position that it had.
     pub(crate) fn withdraw(&mut self, key: Key, author: &str) -> Option<(usize, Label)> {
         let is_meant = |label: &Label| label.key == key && label.author == author;
@@ -44,5 +52,61 @@ impl Ledger {
             );
         }
         by_label.into_iter().rev().flatten().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::label::Verdict::{self, Irrelevant, Relevant};
+
+    fn by(author: &str, key: Key, verdict: Verdict, copies: &[Key]) -> Event {
+        Event::Labels(vec![Label {
+            author: author.into(),
+            copies: copies.into(),
+            ..Label::new(key, verdict)
+        }])
+    }
+
+    fn in_force(events: &[Event]) -> Vec<(Key, Verdict, Option<Key>)> {
+        let brief = |standing: Standing| (standing.key, standing.label.verdict, standing.copy_of());
+        Ledger::of(events)
+            .in_force()
+            .into_iter()
+            .map(brief)
+            .collect()
+    }
+
+    #[test]
+    fn the_latest_label_counts_until_its_own_author_takes_it_back() {
+        let mut events = vec![
+            by("a", 1, Relevant, &[7]),
+            by("a", 2, Relevant, &[]),
+            by("b", 7, Irrelevant, &[]),
+        ];
+        assert_eq!(
+            in_force(&events),
+            [
+                (1, Relevant, None),
+                (2, Relevant, None),
+                (7, Irrelevant, None)
+            ]
+        );
+        events.push(Event::Undo {
+            key: 2,
+            author: "b".into(),
+        });
+        events.push(Event::Undo {
+            key: 7,
+            author: "b".into(),
+        });
+        assert_eq!(
+            in_force(&events),
+            [
+                (1, Relevant, None),
+                (7, Relevant, Some(1)),
+                (2, Relevant, None)
+            ]
+        );
     }
 }

@@ -1,28 +1,38 @@
-//! From answers to models, questions and estimates. No I/O, async or protobuf.
+//! From answers to models, questions and estimates. No I/O, async or protobuf. `docs/learner.md` has the maths.
+//!
+//! [`Exploration`] is a session. It keeps the `answers`, the `bags` and a `model` over the items of a `space`, and
+//! shows them through a `view` to what `ask`s, to what finds the `results`, and to what `assess`es those.
 
 mod answers;
 mod ask;
 mod assess;
 mod bags;
 mod error;
+mod event;
 mod exploration;
+mod formula;
 mod label;
 mod ledger;
 mod model;
-mod points;
-mod pool;
 mod results;
+mod settings;
 pub mod simulation;
-pub mod tabular;
+mod space;
+#[cfg(test)]
+mod tests;
+pub mod tuning;
+mod view;
 
 pub use ask::{Question, Reason, Strategy};
-pub use assess::{Advice, AuditPlan, AuditReport, Ground, Progress, stopping_p_value};
-pub use bags::{BagSummary, Split};
+pub use assess::{Advice, AuditReport, Description, Ground, Progress};
+pub use bags::BagSummary;
 pub use error::Error;
-pub use exploration::{Event, Exploration, Settings};
+pub use event::{AuditPlan, Event, Split};
+pub use exploration::Exploration;
 pub use label::{Label, Standing, Verdict};
 pub use ledger::Ledger;
-pub use model::Learner;
-pub use points::Outsider;
-pub use pool::Pool;
+pub use model::{Factorization, Learner, Way};
 pub use results::Ranked;
+pub use settings::Settings;
+pub use space::{Outsider, Pool};
+pub use tuning::Tuning;

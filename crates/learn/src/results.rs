@@ -1,14 +1,19 @@
-//! Finds the items believed relevant without scoring the whole corpus.
+//! Finds the items believed relevant without scoring the whole corpus, and puts them in order.
 
-use crate::Exploration;
-use exnav_index::Row;
+use crate::space::Targets;
+use crate::view::SessionView;
 use exnav_index::simd::top;
+use exnav_index::{Index, Row};
 use rayon::prelude::*;
 
-/// How many neighbouring cells are searched around a cell that is rich in results.
+/// How many neighbouring cells are searched around a cell that has results.
 const SPREAD: usize = 6;
+/// The search also starts from the best sampled items that are no results: this many, and one for every four results.
+const NEAR_MISSES: usize = 8;
+const RESULTS_A_NEAR_MISS: usize = 4;
 /// Rows scored at a time, so that they stay in the cache.
 const BLOCK: usize = 512;
+const ROUGH_BLOCK: usize = 4 * BLOCK;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ranked {
@@ -17,96 +22,109 @@ pub struct Ranked {
     pub probability: f32,
 }
 
-/// The unpruned rows that the model believes relevant, with their probabilities.
-///
-/// In a large corpus the search starts at the cells of the "yes" answers and of the best sampled items,
-/// and spreads to neighbouring cells for as long as it finds results.
-pub(crate) fn likely_rows(session: &Exploration) -> Vec<Ranked> {
-    let (pool, index) = (&session.pool, &session.pool.index);
-    if let Some(model) = session.model.as_factorized() {
-        let rows: Vec<_> = pool.rows().collect();
-        return rows
-            .par_chunks(4 * BLOCK)
-            .flat_map_iter(|rows| positive(session, &model.plausible(rows)))
-            .collect();
+impl Ranked {
+    /// Its place among the results: likeliest first, and then by key. It keeps its meaning in a new index.
+    pub fn rank(&self, index: &Index) -> u64 {
+        u64::from(!self.probability.to_bits()) << u32::BITS | u64::from(index.key(self.row))
     }
-    let scores = session.model.sample_scores(pool);
-    let likely = pool
+}
+
+pub(crate) fn find(view: SessionView) -> Vec<Ranked> {
+    ranked(view, likely(view))
+}
+
+/// The same from a scan of every item.
+pub(crate) fn find_exhaustively(view: SessionView) -> Vec<Ranked> {
+    ranked(
+        view,
+        likely_among(view, &view.pool.rows().collect::<Vec<_>>()),
+    )
+}
+
+pub(crate) fn probabilities(view: SessionView, rows: &[Row]) -> Vec<f32> {
+    rows.par_chunks(BLOCK)
+        .flat_map_iter(|rows| view.model.probabilities(Targets::Rows(rows)))
+        .collect()
+}
+
+/// The unpruned rows that the model believes relevant.
+fn likely(view: SessionView) -> Vec<Ranked> {
+    let pool = view.pool;
+    if let Some(committee) = view.model.committee() {
+        let rows: Vec<_> = pool.rows().collect();
+        let search = |rows| likely_among(view, &committee.plausible(rows));
+        return rows.par_chunks(ROUGH_BLOCK).flat_map_iter(search).collect();
+    }
+    let scores = view.sample_scores();
+    let sampled = pool
         .sample
         .iter()
         .zip(&scores)
-        .filter(|(_, score)| **score > 0.0)
-        .map(|(&row, _)| row);
+        .filter(|(_, score)| **score > 0.0);
+    let sampled: Vec<_> = sampled.map(|(&row, _)| row).collect();
     if pool.is_small() {
-        return positive(session, &likely.collect::<Vec<_>>());
+        return likely_among(view, &sampled);
     }
-    let near_misses = top(scores.iter().copied(), likely.count() * 5 / 4 + 8);
-    let mut frontier: Vec<_> = near_misses
-        .into_iter()
-        .map(|at| usize::from(pool.cells[at]))
-        .collect();
-    frontier.extend(session.answers.yes_rows().map(|row| index.cell_of(row)));
+    let best = top(
+        scores,
+        sampled.len() + sampled.len() / RESULTS_A_NEAR_MISS + NEAR_MISSES,
+    );
+    let answered_cells = view.answers.yes_rows().map(|row| pool.index.cell_of(row));
+    spread_from(
+        view,
+        best.into_iter()
+            .map(|at| pool.cells[at].into())
+            .chain(answered_cells)
+            .collect(),
+    )
+}
+
+/// Searches the cells of `frontier`, and their neighbours for as long as it finds results.
+fn spread_from(view: SessionView, mut frontier: Vec<usize>) -> Vec<Ranked> {
+    let index = &view.pool.index;
     let mut seen = vec![false; index.cell_count()];
     let mut found = Vec::new();
+    let search = |&cell: &usize| {
+        let results = likely_among(view, &view.pool.members(cell).collect::<Vec<_>>());
+        let next = if results.is_empty() {
+            Vec::new()
+        } else {
+            index.cells_near(&index.centres()[cell], SPREAD + 1)
+        };
+        (results, next)
+    };
     while !frontier.is_empty() {
         frontier.retain(|&cell| !std::mem::replace(&mut seen[cell], true));
-        let search = |&cell: &usize| {
-            let rows = positive(session, &pool.members(cell).collect::<Vec<_>>());
-            let next = if rows.is_empty() {
-                Vec::new()
-            } else {
-                index.cells_near(&index.centres()[cell], SPREAD + 1)
-            };
-            (rows, next)
-        };
-        let (rows, next): (Vec<_>, Vec<_>) = frontier.par_iter().map(search).unzip();
-        found.extend(rows.into_iter().flatten());
+        let (results, next): (Vec<_>, Vec<_>) = frontier.par_iter().map(search).unzip();
+        found.extend(results.into_iter().flatten());
         frontier = next.concat();
     }
     found
 }
 
-pub(crate) fn positive(session: &Exploration, rows: &[Row]) -> Vec<Ranked> {
-    let likely = rows
-        .par_chunks(BLOCK)
-        .flat_map_iter(|rows| session.model.likely(rows));
-    likely
-        .filter(|result| !session.is_pruned(result.row))
-        .collect()
-}
-
-pub(crate) fn probabilities(session: &Exploration, rows: &[Row]) -> Vec<f32> {
+fn likely_among(view: SessionView, rows: &[Row]) -> Vec<Ranked> {
     rows.par_chunks(BLOCK)
-        .flat_map_iter(|rows| session.probabilities(rows))
+        .flat_map_iter(|rows| view.model.likely(rows))
+        .filter(|&(row, _)| !view.is_pruned(row))
+        .map(|(row, probability)| Ranked { row, probability })
         .collect()
 }
 
-/// Lets the answers override `likely`, and ranks by probability and then by key.
-pub(crate) fn ranked(session: &Exploration, likely: Vec<Ranked>) -> Vec<Ranked> {
-    let unanswered = likely
-        .into_iter()
-        .filter(|result| session.answers.relevant(result.row).is_none());
-    // Only an answer is certain.
-    let guessed = unanswered.map(|result| Ranked {
-        probability: result.probability.clamp(0.5, 1.0f32.next_down()),
-        ..result
-    });
-    let answered = session
+/// Lets the answers override the model's `results`.
+fn ranked(view: SessionView, mut results: Vec<Ranked>) -> Vec<Ranked> {
+    results.retain(|result| view.answers.relevant(result.row).is_none());
+    for guess in &mut results {
+        // Only an answer is certain.
+        guess.probability = guess.probability.clamp(0.5, 1.0f32.next_down());
+    }
+    let answered = view
         .answers
         .yes_rows()
-        .filter(|&row| session.pool.contains(row));
-    let mut ranked: Vec<_> = answered
-        .map(|row| Ranked {
-            row,
-            probability: 1.0,
-        })
-        .chain(guessed)
-        .collect();
-    ranked.sort_by_cached_key(|result| {
-        (
-            !result.probability.to_bits(),
-            session.pool.index.key(result.row),
-        )
-    });
-    ranked
+        .filter(|&row| view.pool.contains(row));
+    results.extend(answered.map(|row| Ranked {
+        row,
+        probability: 1.0,
+    }));
+    results.sort_by_cached_key(|result| result.rank(&view.pool.index));
+    results
 }

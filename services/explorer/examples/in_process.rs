@@ -17,7 +17,7 @@ fn f1(pool: &Arc<Pool>, interest: &Interest) -> [f64; 2] {
         Run::start(
             pool.clone(),
             Settings {
-                strategy: Strategy::Uncertainty,
+                strategy: Strategy::named("uncertainty").expect("it is listed"),
                 ..Default::default()
             },
             User::default(),

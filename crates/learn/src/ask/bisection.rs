@@ -1,36 +1,30 @@
-//! The default strategy for tables: halve the hypotheses, and now and then look somewhere new.
+//! Questions that halve a committee's hypotheses.
 
-use super::batch::Batch;
-use super::{Reason, adaptive};
-use crate::tabular::Factorized;
+use super::batch::{Batch, Reason};
+use crate::model::Committee;
 
-/// Below this chance of two hypotheses disagreeing, a question would teach next to nothing.
-const WORTH_ASKING: f32 = 0.02;
-/// Once the results are this nearly right, every second question looks for a separate region.
-const SETTLED: f32 = 0.01;
-
-pub(super) fn choose(batch: &mut Batch, model: &Factorized) {
-    let session = batch.session;
-    adaptive::recheck_answer(batch);
-    if model.has_groups() || session.answers.yes_rows().next().is_some() {
-        // Taking every few of the best keeps a batch varied.
-        let stride = batch.count.min(8);
-        let mut random = batch.random.clone();
-        let bisection = model.bisect(
-            &session.pool,
-            |row| batch.is_open(row),
-            stride * batch.count,
-            &mut random,
-        );
-        let is_settled = bisection.doubt < SETTLED && session.answers.yes_rows().next().is_some();
-        let turns = (session.answers.history.len()..).map(|turn| !is_settled || turn % 2 == 1);
-        for ((row, worth), is_turn) in bisection.questions.into_iter().step_by(stride).zip(turns) {
-            if is_turn && worth > WORTH_ASKING {
-                batch.offer(row, Reason::Boundary);
-            }
-        }
+/// Once the results are settled it leaves every second question to others.
+pub(super) fn offer(batch: &mut Batch, committee: &dyn Committee) {
+    let view = batch.view;
+    let (tuning, has_yes) = (&view.tuning().bisection, view.answers.has(true));
+    if !has_yes && !committee.disagrees_without_yes() {
+        return;
     }
-    if !batch.is_full() {
-        adaptive::discover(batch);
+    let stride = batch.count.min(tuning.greatest_stride);
+    let bisection = committee.bisect(
+        &|row| batch.is_open(row),
+        stride * batch.count,
+        &mut batch.random(),
+    );
+    let is_settled = has_yes && bisection.doubt < tuning.settled_doubt;
+    for ((row, worth), turn) in bisection
+        .questions
+        .into_iter()
+        .step_by(stride)
+        .zip(view.answers.len()..)
+    {
+        if (!is_settled || turn % 2 == 1) && worth > tuning.worth_asking {
+            batch.offer(row, Reason::Boundary);
+        }
     }
 }

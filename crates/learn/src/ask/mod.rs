@@ -1,99 +1,54 @@
-//! Chooses the next questions.
+//! Chooses the next questions. The `strategies` are made of the other files here, each one kind of question.
 
-mod adaptive;
 mod batch;
 mod bisection;
-mod classic;
-mod coverage;
-mod refine;
+mod candidates;
+mod chooser;
+mod discovery;
+mod leads;
+mod refinement;
+mod second_looks;
+mod strategies;
 
-pub(crate) use coverage::Coverage;
+pub use batch::{Question, Reason};
+pub use strategies::Strategy;
 
-use crate::{Exploration, Learner};
+use crate::view::SessionView;
 use batch::Batch;
-use exnav_index::Row;
-use serde::{Deserialize, Serialize};
+use exnav_index::{Key, Row};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Strategy {
-    #[default]
-    Adaptive,
-    Raru,
-    Uncertainty,
-    RandomizedUncertainty,
-    Random,
-    MostRelevant,
+/// What is asked before the strategy has its say.
+pub(crate) struct Pending<'a> {
+    /// The item whose answer has just been undone.
+    pub reopened: Option<Row>,
+    /// The questions of the latest audit.
+    pub audited: &'a [Key],
 }
 
-/// Why an item is asked about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    Boundary,
-    Discovery,
-    LikelyMatch,
-    SecondLook,
-    Random,
-    Audit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Question {
-    pub row: Row,
-    pub reason: Reason,
-}
-
-pub(crate) fn questions(session: &Exploration, count: usize, taken: &[Row]) -> Vec<Question> {
-    let mut batch = Batch::new(session, count, taken);
-    if let Some(row) = session
+pub(crate) fn questions(
+    view: SessionView,
+    strategy: Strategy,
+    pending: Pending,
+    count: usize,
+    taken: &[Row],
+) -> Vec<Question> {
+    let mut batch = Batch::new(view, count, taken);
+    let reopened = pending
         .reopened
-        .filter(|&row| count > 0 && session.pool.contains(row) && batch.is_unasked(row))
-    {
-        batch.push(row, Reason::SecondLook);
-    }
-    for row in session
-        .audit
+        .filter(|&row| view.pool.contains(row))
+        .map(|row| (row, Reason::SecondLook));
+    let audited = pending
+        .audited
         .iter()
-        .flat_map(|audit| &audit.questions)
-        .filter_map(|&key| session.pool.index.row(key))
-    {
+        .filter_map(|&key| Some((view.pool.index.row(key)?, Reason::Audit)));
+    for (row, reason) in reopened.into_iter().chain(audited) {
         if !batch.is_full() && batch.is_unasked(row) {
-            batch.push(row, Reason::Audit);
+            batch.push(row, reason);
         }
     }
-    if session.pool.is_empty() || batch.is_full() {
-        return batch.questions;
+    if !view.pool.is_empty() && !batch.is_full() {
+        strategy.choose(&mut batch);
+        batch.fill_at_random();
     }
-    let informed = is_informed(session);
-    let gaussian = session.settings.learner == Learner::GaussianProcess;
-    match session.settings.strategy {
-        Strategy::Random => {}
-        Strategy::Adaptive if let Some(model) = session.model.as_factorized() => {
-            bisection::choose(&mut batch, model)
-        }
-        Strategy::Adaptive if informed || gaussian => adaptive::choose(&mut batch),
-        Strategy::Raru if informed => classic::raru(&mut batch),
-        Strategy::Uncertainty if informed => classic::most_uncertain(&mut batch),
-        Strategy::RandomizedUncertainty if informed => classic::randomized_uncertainty(&mut batch),
-        Strategy::MostRelevant if informed => classic::most_relevant(&mut batch),
-        Strategy::Adaptive | Strategy::MostRelevant => {
-            classic::nearest_to_lead(&mut batch);
-            adaptive::choose(&mut batch);
-        }
-        _ => classic::nearest_to_lead(&mut batch),
-    }
-    batch.fill();
-    batch.questions
-}
-
-/// Whether the learner can tell items apart yet. Until then the paper's strategies ask at random.
-fn is_informed(session: &Exploration) -> bool {
-    let has = |wanted| {
-        session
-            .answers
-            .decided()
-            .any(|(_, relevant)| relevant == wanted)
-    };
-    let has_yes = !session.settings.examples.is_empty() || has(true);
-    has_yes && (session.settings.learner == Learner::GaussianProcess || has(false))
+    batch.into_questions()
 }

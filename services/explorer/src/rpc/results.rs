@@ -1,14 +1,8 @@
 use super::labels;
-use crate::live::Live;
 use crate::{Explorer, compute};
 use exnav_learn::Ranked;
 use exnav_proto::*;
 use exnav_wire::{Error, Page, Result, invalid, listed_item};
-
-/// A place in the ranking, which keeps its meaning in a new index.
-fn rank(live: &Live, result: &Ranked) -> u64 {
-    u64::from(!result.probability.to_bits()) << 32 | u64::from(live.loaded.index.key(result.row))
-}
 
 impl Explorer {
     pub(super) async fn list_results(
@@ -18,7 +12,8 @@ impl Explorer {
         let page = Page::<u64>::new(request.page_size, &request.page_token)?;
         let live = self.sessions.open(&request.session_id).await?;
         let all = compute(|| live.exploration.results());
-        let start = all.partition_point(|result| Some(rank(&live, result)) <= page.after);
+        let start =
+            all.partition_point(|result| Some(result.rank(&live.loaded.index)) <= page.after);
         let listed = all[start..].iter().take(page.to_read());
         let items = live
             .items(listed.clone().map(|result| result.row).collect::<Vec<_>>())
@@ -26,7 +21,7 @@ impl Explorer {
         let ranked = |(result, item): (&Ranked, Option<exnav_store::Item>)| {
             let verdict = labels::verdict(live.exploration.verdict(result.row));
             (
-                rank(&live, result),
+                result.rank(&live.loaded.index),
                 RankedItem {
                     item: item.map(listed_item),
                     probability: result.probability,

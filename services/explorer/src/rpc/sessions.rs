@@ -1,4 +1,4 @@
-use super::settings::{LEARNERS, STRATEGIES, settings};
+use super::settings::{LEARNERS, public_strategy, settings};
 use crate::Explorer;
 use crate::log::Setup;
 use exnav_learn::{self as learn, Settings};
@@ -25,10 +25,7 @@ fn session(stored: store::Session<Setup>) -> Session {
         session_id: stored.id,
         corpus_id: stored.corpus_id,
         name: stored.name,
-        strategy: STRATEGIES
-            .into_iter()
-            .find(|pair| pair.1 == settings.strategy)
-            .map_or_default(|pair| pair.0.into()),
+        strategy: public_strategy(settings.strategy).into(),
         learner: LEARNERS
             .into_iter()
             .find(|pair| pair.1 == settings.learner)

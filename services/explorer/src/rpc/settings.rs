@@ -1,8 +1,7 @@
 //! From a request's strategy, learner, columns and groups to the core's settings.
 
 use exnav_item::Kind;
-use exnav_learn::tabular::{Factorization, Way};
-use exnav_learn::{self as learn, Settings};
+use exnav_learn::{self as learn, Factorization, Settings, Way};
 use exnav_proto::*;
 use exnav_store::{self as store};
 use exnav_wire::{Result, at_most, invalid, known, short};
@@ -10,23 +9,19 @@ use exnav_wire::{Result, at_most, invalid, known, short};
 const GROUPS: usize = 12;
 const WAYS: usize = 64;
 
-pub(super) const STRATEGIES: [(Strategy, learn::Strategy); 6] = [
-    (Strategy::Unspecified, learn::Strategy::Adaptive),
-    (Strategy::Raru, learn::Strategy::Raru),
-    (Strategy::Uncertainty, learn::Strategy::Uncertainty),
-    (
-        Strategy::RandomizedUncertainty,
-        learn::Strategy::RandomizedUncertainty,
-    ),
-    (Strategy::Random, learn::Strategy::Random),
-    (Strategy::MostRelevant, learn::Strategy::MostRelevant),
-];
+/// The contract's `STRATEGY_RARU` is the core's `raru`, and so on. Unspecified, it is the default.
+fn core_strategy(public: Strategy) -> learn::Strategy {
+    let name = public.as_str_name().trim_prefix("STRATEGY_").to_lowercase();
+    learn::Strategy::named(&name).unwrap_or_default()
+}
+
+pub(super) fn public_strategy(core: learn::Strategy) -> Strategy {
+    Strategy::from_str_name(&format!("STRATEGY_{}", core.name().to_uppercase())).unwrap_or_default()
+}
 
 /// As `--strategy` spells it, such as `most-relevant`. The default has no name.
 pub(super) fn strategy_name(strategy: learn::Strategy) -> Option<String> {
-    let (public, _) = STRATEGIES[1..].iter().find(|pair| pair.1 == strategy)?;
-    let name = public.as_str_name().trim_prefix("STRATEGY_");
-    Some(name.to_lowercase().replace('_', "-"))
+    (strategy != learn::Strategy::default()).then(|| strategy.name().replace('_', "-"))
 }
 
 pub(super) const LEARNERS: [(Learner, learn::Learner); 5] = [
@@ -42,18 +37,14 @@ pub fn settings(
     request: &CreateSessionRequest,
     corpus: &store::Corpus,
 ) -> Result<(Settings, Vec<String>)> {
-    let strategy: Strategy = known("strategy", request.strategy)?;
+    let strategy = core_strategy(known("strategy", request.strategy)?);
     let learner: Learner = known("learner", request.learner)?;
     let best = if corpus.profile.kind == Kind::Table {
         learn::Learner::Rules
     } else {
         learn::Learner::GaussianProcess
     };
-    let strategy = STRATEGIES
-        .into_iter()
-        .find(|pair| pair.0 == strategy)
-        .map(|pair| pair.1)
-        .unwrap_or_default();
+
     let learner = LEARNERS
         .into_iter()
         .find(|pair| pair.0 == learner)
@@ -178,4 +169,16 @@ fn factorization(
         },
         names,
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_strategy_of_the_contract_is_one_of_the_core() {
+        for public in (0..).map_while(|number| Strategy::try_from(number).ok()) {
+            assert_eq!(public_strategy(core_strategy(public)), public);
+        }
+    }
 }

@@ -1,0 +1,56 @@
+//! Which parts of the corpus could still hide a region that no answer has touched.
+
+use super::pool::Pool;
+use exnav_index::Row;
+use std::borrow::Cow;
+
+/// Depths are counted in whole steps, so that undoing an answer restores the state exactly.
+const STEPS: f32 = 256.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Coverage {
+    /// For each sampled item, minus the log of the chance that no answer so far has been on its topic.
+    depths: Vec<i32>,
+    uncovered: Vec<f32>,
+}
+
+impl Coverage {
+    pub fn new(pool: &Pool) -> Self {
+        Self {
+            depths: vec![0; pool.sample.len()],
+            uncovered: vec![1.0; pool.sample.len()],
+        }
+    }
+
+    /// Counts an answer on `row`.
+    pub fn cover(&mut self, pool: &Pool, row: Row) {
+        self.add(pool, row, 1);
+    }
+
+    /// Takes that back.
+    pub fn uncover(&mut self, pool: &Pool, row: Row) {
+        self.add(pool, row, -1);
+    }
+
+    fn add(&mut self, pool: &Pool, row: Row, times: i32) {
+        let affinities = match pool.position(row) {
+            Some(at) => Cow::from(pool.topics().affinities(at)),
+            None => pool.topics().affinities_of(&pool.point(row).smooth).into(),
+        };
+        for &(at, affinity) in affinities.iter() {
+            let depth = -libm::logf(1.0 - pool.tuning.topics.greatest_cover * affinity.min(1.0));
+            let at = usize::from(at);
+            self.depths[at] += times * (depth * STEPS) as i32;
+            self.uncovered[at] = libm::expf(-self.depths[at] as f32 / STEPS);
+        }
+    }
+
+    /// For each sampled item, the chance that its topic is still untouched.
+    pub fn uncovered(&self) -> &[f32] {
+        &self.uncovered
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.depths[..]) + size_of_val(self.uncovered())
+    }
+}

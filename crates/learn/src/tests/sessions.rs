@@ -1,0 +1,237 @@
+//! What holds in any session, whatever the answers.
+
+use crate::simulation::fixtures::*;
+use crate::simulation::{Run, User};
+use crate::*;
+use exnav_index::*;
+use rand::RngExt;
+use std::collections::BTreeSet;
+
+#[test]
+fn a_replayed_log_gives_the_same_questions_and_results() {
+    for (seed, learner) in [
+        Learner::GaussianProcess,
+        Learner::BoostedTrees,
+        Learner::VersionSpace,
+        Learner::Rules,
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let settings = Settings {
+            learner,
+            ..seeded(seed)
+        };
+        let mut random = random(seed as u64, 0);
+        let mut live = Exploration::new(POOL.clone(), settings.clone());
+        let mut log = Vec::new();
+        for step in 0..40 {
+            let row = live.questions(1, &[])[0].row;
+            let event = match (random.random_range(0..10), live.latest_label("")) {
+                (0, Some(label)) => Event::Undo {
+                    key: label.key,
+                    author: String::new(),
+                },
+                (1, Some(label)) => Event::Labels(vec![Label::new(label.key, Verdict::Skip)]),
+                _ => Event::Labels(vec![Label::new(
+                    POOL.index.key(row),
+                    Verdict::of(step == 0 || topic_of(&POOL, row) < 10),
+                )]),
+            };
+            live.apply(&event);
+            log.push(event);
+        }
+        let mut replayed = Exploration::new(POOL.clone(), settings);
+        log.iter().for_each(|event| replayed.apply(event));
+        assert_eq!(
+            live.questions(5, &[]),
+            replayed.questions(5, &[]),
+            "{learner:?}"
+        );
+        assert_eq!(live.results(), replayed.results(), "{learner:?}");
+    }
+}
+
+#[test]
+fn tiny_and_degenerate_corpora_are_asked_to_the_end() {
+    let identical = ndarray::Array2::from_elem((20, 4), 0.5);
+    for vectors in [
+        vectors(1, 1.0),
+        vectors(2, 1.0),
+        vectors(30, 1.0),
+        identical,
+    ] {
+        for learner in [
+            Learner::GaussianProcess,
+            Learner::BoostedTrees,
+            Learner::NaiveBayes,
+            Learner::VersionSpace,
+            Learner::Rules,
+        ] {
+            for (strategy, answer) in [
+                (strategy("adaptive"), false),
+                (strategy("adaptive"), true),
+                (strategy("raru"), true),
+                (strategy("most_relevant"), false),
+            ] {
+                let pool = pool(&vectors);
+                let mut session = Exploration::new(
+                    pool.clone(),
+                    Settings {
+                        learner,
+                        strategy,
+                        ..seeded(0)
+                    },
+                );
+                session.apply(&Event::Split(session.plan_split("", 16).unwrap()));
+                assert_eq!(
+                    session.bags(3).iter().map(|bag| bag.size).sum::<usize>(),
+                    pool.len()
+                );
+                while let [question] = session.questions(1, &[])[..] {
+                    tell(&mut session, pool.index.key(question.row), answer);
+                }
+                assert_eq!(session.labels().len(), pool.len());
+                assert_eq!(session.results().len(), if answer { pool.len() } else { 0 });
+                assert_eq!(
+                    (session.progress().advice, session.map().len()),
+                    (Advice::Stop, pool.len())
+                );
+                session.apply(&Event::Audit(session.plan_audit(30)));
+                assert_eq!(session.audit().unwrap().recall, [1.0, 1.0]);
+            }
+        }
+    }
+}
+
+#[test]
+fn bags_partition_the_corpus_and_pruned_ones_leave_the_papers_questions() {
+    let mut run = play(
+        Settings {
+            strategy: strategy("raru"),
+            ..seeded(0)
+        },
+        User::default(),
+        &[1],
+        20,
+    );
+    let session = &mut run.session;
+    session.apply(&Event::Split(session.plan_split("", 16).unwrap()));
+    session.apply(&Event::Split(session.plan_split("2", 3).unwrap()));
+    let ids: Vec<_> = session.bags(0).into_iter().map(|bag| bag.id).collect();
+    assert_eq!(ids[..5], ["1", "2.1", "2.2", "2.3", "3"]);
+    assert_eq!(
+        session.bags(0).iter().map(|bag| bag.size).sum::<usize>(),
+        POOL.len()
+    );
+    let before = session.results().to_vec();
+    session.apply(&Event::Prune(ids.clone()));
+    assert_eq!(session.questions(5, &[]), []);
+    assert!(
+        session
+            .results()
+            .iter()
+            .all(|result| result.probability == 1.0)
+    );
+    session.apply(&Event::Restore(ids));
+    assert_eq!(session.results(), before);
+}
+
+#[test]
+fn a_limited_session_shows_only_its_items() {
+    let rows: Vec<Row> = (0..2500).step_by(3).collect();
+    let pool = std::sync::Arc::new(Pool::limited(POOL.index.clone(), rows));
+    let interest = topics(&POOL, &[1])
+        .relevant
+        .into_iter()
+        .filter(|row| row % 3 == 0)
+        .collect();
+    let mut run = Run::start(pool, seeded(0), User::default(), &interest);
+    run.advance(40);
+    assert!(run.session.labels().iter().all(|(row, _)| row % 3 == 0));
+    assert!(
+        run.quality().f1 > 0.9
+            && run
+                .session
+                .results()
+                .iter()
+                .all(|result| result.row % 3 == 0)
+    );
+}
+
+#[test]
+fn thousands_of_labels_keep_the_model_sound() {
+    let mut session = Exploration::new(POOL.clone(), seeded(0));
+    session.apply(&Event::Labels(
+        (0..1500)
+            .map(|key| Label::new(key, Verdict::of(key as usize % TOPICS < 3)))
+            .collect(),
+    ));
+    let guessed: Vec<_> = session
+        .results()
+        .iter()
+        .filter(|result| result.probability < 1.0)
+        .collect();
+    assert!(
+        (55..=65).contains(&guessed.len())
+            && guessed
+                .iter()
+                .filter(|result| topic_of(&POOL, result.row) < 3)
+                .count()
+                >= 55
+    );
+}
+
+#[test]
+fn shortcuts_in_a_large_corpus_lose_next_to_nothing() {
+    let vectors = vectors(30_000, 0.9);
+    let pool = pool(&vectors);
+    let mut run = Run::start(
+        pool.clone(),
+        seeded(0),
+        User::default(),
+        &topics(&pool, &[5]),
+    );
+    run.advance(30);
+    assert!(run.quality().f1 > 0.95);
+    assert!(run.session.results().len() * 100 >= run.session.exhaustive_results().len() * 98);
+    for query in vectors.rows().into_iter().step_by(1500) {
+        let cosines = vectors.dot(&query);
+        let mut exact: Vec<_> = (0..30_000).collect();
+        exact.sort_by(|&a, &b| cosines[b].total_cmp(&cosines[a]));
+        let shortlist: BTreeSet<_> = pool
+            .index
+            .shortlist(&query.to_vec(), 10, |_| true)
+            .into_iter()
+            .map(|row| pool.index.key(row) as usize)
+            .collect();
+        assert!(exact[..10].iter().all(|key| shortlist.contains(key)));
+    }
+}
+
+#[test]
+fn audits_hold_the_truth_even_when_a_region_was_missed() {
+    let pool = pool(&vectors(2500, 1.4));
+    let mut held = [0; 2];
+    for n in 0..40 {
+        let mut run = Run::start(
+            pool.clone(),
+            seeded(n),
+            User::default(),
+            &topics(&pool, &[n, n + 5][..1 + n % 2]),
+        );
+        run.advance(20);
+        let truth = run.quality();
+        run.session.apply(&Event::Audit(run.session.plan_audit(60)));
+        run.advance(80);
+        let report = run.session.audit().unwrap();
+        assert_eq!(report.answered, report.questions);
+        for (held, ([low, high], truth)) in held.iter_mut().zip([
+            (report.precision, truth.precision),
+            (report.recall, truth.recall),
+        ]) {
+            *held += usize::from((low..=high).contains(&truth));
+        }
+    }
+    assert!(held.iter().all(|&held| held >= 36), "{held:?}");
+}
