@@ -2,55 +2,25 @@
 
 mod interests;
 mod report;
+mod schemes;
 mod trial;
 
 use super::reading::Reading;
 use super::{ingest, job};
 use crate::client::Client;
 use crate::options::Setup;
-use anyhow::{Result, ensure};
+use crate::output;
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use exnav_explorer::Loaded;
-use exnav_learn::Pool;
 use exnav_learn::simulation::{self, User};
-use exnav_proto::{CreateSessionRequest, Learner, Strategy};
+use exnav_learn::{Pool, Settings, Tuning};
+use exnav_proto::CreateSessionRequest;
+use exnav_store::{Corpus, Store};
+use interests::Task;
+use schemes::Scheme;
 use std::path::PathBuf;
 use std::sync::Arc;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Scheme {
-    /// ExNav's default learner and strategy
-    Default,
-    /// The default learner, most relevant first
-    MostRelevant,
-    /// The version space, by bisection
-    VersionSpace,
-    /// The Gaussian process, which is the default for all but tables
-    GaussianProcess,
-    /// Boosted trees, asked at random
-    Random,
-    /// Naive Bayes with RARU
-    Request,
-    /// Boosted trees with traditional uncertainty
-    Tu,
-    /// Boosted trees with RARU
-    Raru,
-}
-
-impl Scheme {
-    fn session(self) -> (Strategy, Learner) {
-        match self {
-            Self::Default => (Strategy::Unspecified, Learner::Unspecified),
-            Self::MostRelevant => (Strategy::MostRelevant, Learner::Unspecified),
-            Self::VersionSpace => (Strategy::Unspecified, Learner::VersionSpace),
-            Self::GaussianProcess => (Strategy::Unspecified, Learner::GaussianProcess),
-            Self::Random => (Strategy::Random, Learner::Gbdt),
-            Self::Request => (Strategy::Raru, Learner::NaiveBayes),
-            Self::Tu => (Strategy::Uncertainty, Learner::Gbdt),
-            Self::Raru => (Strategy::Raru, Learner::Gbdt),
-        }
-    }
-}
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Pruning {
@@ -72,7 +42,7 @@ fn name(value: impl ValueEnum) -> String {
 #[derive(Args)]
 pub struct Simulate {
     /// A source to ingest first
-    #[arg(required_unless_present = "corpus")]
+    #[arg(required_unless_present_any = ["corpus", "print_tuning"])]
     path: Option<String>,
     /// The corpus to play on
     #[arg(long, value_name = "NAME")]
@@ -115,6 +85,12 @@ pub struct Simulate {
     /// Picks the tasks and the questions
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u32,
+    /// A TOML file with some of the learner's tuned numbers, to try in place of the defaults
+    #[arg(long, value_name = "FILE")]
+    tuning: Option<PathBuf>,
+    /// Print all the tuned numbers in that form, and play nothing
+    #[arg(long)]
+    print_tuning: bool,
     /// Where to plot F1 against labels, as SVG
     #[arg(long, default_value = "simulation.svg", value_name = "FILE")]
     plot: PathBuf,
@@ -129,6 +105,38 @@ pub struct Simulate {
 
 impl Simulate {
     pub async fn run(self, setup: Setup) -> Result<()> {
+        let tuning = self.tuning()?;
+        if self.print_tuning {
+            return output::line(toml::to_string(&tuning)?.trim_end());
+        }
+        self.check()?;
+        let (store, corpus) = self.corpus(setup).await?;
+        let index = Loaded::open(&store, &corpus).await?.index;
+        let tasks = self
+            .interests
+            .tasks(&store, &corpus, &index, self.runs, self.seed)
+            .await?;
+        let plan = trial::Plan {
+            max_labels: self.max_labels as usize,
+            targets: &self.target,
+            at: &self.at,
+            audit: self.audit,
+        };
+        let rows = self.play(
+            &plan,
+            &Arc::new(Pool::tuned(index, tuning)),
+            &corpus,
+            &tasks,
+        )?;
+        if self.json {
+            output::line(serde_json::to_string(&rows)?)?;
+        } else {
+            report::table(&rows, &plan)?;
+        }
+        report::plot(&rows, &self.plot)
+    }
+
+    fn check(&self) -> Result<()> {
         ensure!(
             (0.0..=0.5).contains(&self.noise),
             "--noise must be from 0 to 0.5"
@@ -143,6 +151,21 @@ impl Simulate {
             self.at.iter().all(|&at| at <= self.max_labels as usize),
             "--at must not be beyond --max-labels"
         );
+        Ok(())
+    }
+
+    fn tuning(&self) -> Result<Tuning> {
+        let Some(path) = &self.tuning else {
+            return Ok(Tuning::default());
+        };
+        let tuning: Tuning = toml::from_slice(&exnav_server::read(path)?)
+            .with_context(|| path.display().to_string())?;
+        tuning.check().with_context(|| path.display().to_string())?;
+        Ok(tuning)
+    }
+
+    /// Ingests the source first, if there is one.
+    async fn corpus(&self, setup: Setup) -> Result<(Store, Corpus)> {
         let mut client =
             Client::local(&self.reading.apply_model(setup), self.path.is_some()).await?;
         let id = self
@@ -156,77 +179,61 @@ impl Simulate {
         }
         let store = client.local.expect("the client is local").store;
         let corpus = store.corpus(&id).await?;
-        let index = Loaded::open(&store, &corpus).await?.index;
-        let tasks = self
-            .interests
-            .tasks(&store, &corpus, &index, self.runs, self.seed)
-            .await?;
-        let (schemes, prunings): (&[_], &[_]) = match index.is_table() {
-            true => (&[Scheme::Default, Scheme::VersionSpace], &[Pruning::None]),
-            false => (
-                &[
-                    Scheme::Default,
-                    Scheme::Random,
-                    Scheme::Request,
-                    Scheme::Tu,
-                    Scheme::Raru,
-                ],
-                &[Pruning::None, Pruning::AllSeeing],
-            ),
-        };
+        Ok((store, corpus))
+    }
+
+    /// Plays each task by each scheme, with each way of pruning.
+    fn play(
+        &self,
+        plan: &trial::Plan,
+        pool: &Arc<Pool>,
+        corpus: &Corpus,
+        tasks: &[Task],
+    ) -> Result<Vec<report::Row>> {
+        let is_table = pool.index.is_table();
         let schemes = if self.scheme.is_empty() {
-            schemes
+            &Scheme::usual(is_table)
         } else {
             &self.scheme
         };
-        let prunings = if self.pruning.is_empty() {
-            prunings
-        } else {
-            &self.pruning
-        };
-        let (pool, mut rows) = (Arc::new(Pool::whole(index)), Vec::new());
-        let plan = trial::Plan {
-            max_labels: self.max_labels as usize,
-            targets: &self.target,
-            at: &self.at,
-            audit: self.audit,
+        let prunings = match &self.pruning[..] {
+            [] if is_table => &[Pruning::None][..],
+            [] => &[Pruning::None, Pruning::AllSeeing],
+            chosen => chosen,
         };
         let bar =
             indicatif::ProgressBar::new((tasks.len() * schemes.len() * prunings.len()) as u64);
-        for (task, &scheme, &pruning) in tasks.iter().flat_map(|t| {
-            schemes
-                .iter()
-                .flat_map(move |s| prunings.iter().map(move |p| (t, s, p)))
-        }) {
-            let (strategy, learner) = scheme.session();
-            let request = CreateSessionRequest {
-                strategy: strategy.into(),
-                learner: learner.into(),
-                ..task.session.clone()
-            };
-            let (settings, _) = exnav_explorer::settings(&request, &corpus)?;
-            let outcome = plan.play(
-                &pool,
-                &settings,
-                self.user(pruning),
-                &task.interests,
-                self.seed,
-            );
-            rows.push(report::Row {
-                task: task.name.clone(),
-                scheme: name(scheme),
-                pruning: name(pruning),
-                outcome,
-            });
-            bar.inc(1);
+        let mut rows = Vec::new();
+        for task in tasks {
+            for scheme in schemes {
+                let request = CreateSessionRequest {
+                    learner: scheme.learner.into(),
+                    ..task.session.clone()
+                };
+                let settings = Settings {
+                    strategy: scheme.strategy,
+                    ..exnav_explorer::settings(&request, corpus)?.0
+                };
+                for &pruning in prunings {
+                    let outcome = plan.play(
+                        pool,
+                        &settings,
+                        self.user(pruning),
+                        &task.interests,
+                        self.seed,
+                    );
+                    rows.push(report::Row {
+                        task: task.name.clone(),
+                        scheme: scheme.name.clone(),
+                        pruning: name(pruning),
+                        outcome,
+                    });
+                    bar.inc(1);
+                }
+            }
         }
         bar.finish_and_clear();
-        if self.json {
-            crate::output::line(serde_json::to_string(&rows)?)
-        } else {
-            report::table(&rows, &plan)
-        }?;
-        report::plot(&rows, &self.plot)
+        Ok(rows)
     }
 
     fn user(&self, pruning: Pruning) -> User {
